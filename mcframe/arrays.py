@@ -1,0 +1,19 @@
+"""Names for the arrays that every layer passes around."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def read_only(array: _Array) -> _Array:
+    """A view that follows `array` and refuses to be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

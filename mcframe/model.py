@@ -1,0 +1,122 @@
+"""A finite Markov decision process as flat arrays. It knows nothing of grids."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcframe.arrays import Bools, Floats, Ints, read_only
+from mcframe.errors import InputError
+
+MAX_OUTCOMES = 100_000_000
+# Sums of returns, squared and weighted, must stay finite in 64 bits.
+MAX_REWARD = 1e50
+PROBABILITY_SLACK = 1e-9
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model:
+    """States, the actions of each, and what each action can lead to.
+
+    State s and action a form pair `s * len(actions) + a`, whose outcomes are the entries
+    `offsets[pair]:offsets[pair + 1]` of `probability`, `next_state`, `reward` and `ends`.
+    A pair with no outcomes is outside A(s), and a state with no actions is terminal.
+    An outcome ends the episode if `ends` says so or if it leads to a terminal state.
+    `start` holds each state's probability of starting an episode.
+    """
+
+    gamma: float
+    actions: tuple[str, ...]
+    start: Floats
+    offsets: Ints
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    ends: Bools
+
+    def __post_init__(self) -> None:
+        self._set("actions", tuple(self.actions))
+        for name in ("start", "probability", "reward"):
+            self._set(name, self._vector(name, np.float64))
+        self._set("ends", self._vector("ends", np.bool_))
+        self._set("offsets", self._indices("offsets", MAX_OUTCOMES + 1))
+        self._set("next_state", self._indices("next_state", self.n_states))
+        self._check_shapes()
+        self._check_numbers()
+        self._set("gamma", float(self.gamma))
+        self._set("ends", read_only(self.ends | self.terminal[self.next_state]))
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.n_states} states, {self.n_actions} actions, gamma {self.gamma:g}>"
+
+    @property
+    def n_states(self) -> int:
+        return len(self.start)
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.actions)
+
+    @cached_property
+    def available(self) -> Bools:
+        """Whether each action is in A(s), by state, then action."""
+        return read_only(np.diff(self.offsets).reshape(self.n_states, self.n_actions) > 0)
+
+    @cached_property
+    def terminal(self) -> Bools:
+        """Whether each state has no actions."""
+        return read_only(np.logical_not(self.available.any(axis=1)))
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _vector(self, name: str, dtype: type | None) -> NDArray[Any]:
+        try:
+            vector: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"A model's `{name}` must be a list of numbers: {error}") from None
+        if vector.ndim != 1:
+            raise InputError(f"A model's `{name}` must be flat, not of shape {vector.shape}.")
+        return read_only(vector)
+
+    def _indices(self, name: str, limit: int) -> Ints:
+        indices = self._vector(name, None)
+        if indices.size and not (
+            indices.dtype.kind in "iu" and indices.min() >= 0 and indices.max() < limit
+        ):
+            raise InputError(f"A model's `{name}` must be whole numbers from 0 to {limit - 1:,}.")
+        # Always a copy: compiled code trusts these, so the caller must not be able to change them.
+        return read_only(indices.astype(np.int32))
+
+    def _check_shapes(self) -> None:
+        if not self.n_states or not self.n_actions:
+            raise InputError("A model needs at least one state and one action.")
+        if len(self.offsets) != self.n_states * self.n_actions + 1:
+            raise InputError("A model's `offsets` needs an entry for each pair, and one more.")
+        if self.offsets[0] != 0 or (self.offsets[1:] < self.offsets[:-1]).any():
+            raise InputError("A model's `offsets` must start at 0 and never fall.")
+        for name in ("probability", "next_state", "reward", "ends"):
+            if len(getattr(self, name)) != self.offsets[-1]:
+                raise InputError(f"A model's `{name}` needs an entry for each outcome.")
+
+    def _check_numbers(self) -> None:
+        if not 0 <= self.gamma <= 1:
+            raise InputError(f"gamma must be from 0 to 1, not {self.gamma}.")
+        if not ((self.start >= 0).all() and abs(self.start.sum() - 1) <= PROBABILITY_SLACK):
+            raise InputError("A model's `start` must be probabilities that sum to 1.")
+        if self.start[self.terminal].any():
+            raise InputError("Episodes can't start in a terminal state.")
+        if not (self.reward.min() >= -MAX_REWARD and self.reward.max() <= MAX_REWARD):
+            raise InputError(f"A reward must be a number within ±{MAX_REWARD:g}.")
+        if not self.probability.min() >= 0:
+            raise InputError("An outcome's probability must be a number from 0 to 1.")
+        pairs = np.flatnonzero(self.available)
+        totals = np.add.reduceat(self.probability, self.offsets[pairs])
+        if (wrong := np.abs(totals - 1) > PROBABILITY_SLACK).any():
+            state, action = divmod(int(pairs[wrong.argmax()]), self.n_actions)
+            raise InputError(
+                f"The probabilities of (s{state + 1}, a{action + 1}) sum to "
+                f"{totals[wrong.argmax()]:.12g}, not 1."
+            )

@@ -1,0 +1,1 @@
+"""The plugins that come with mcframe. Like anyone's, they import only `mcframe.plugin`."""
