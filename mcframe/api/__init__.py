@@ -1,0 +1,1 @@
+"""The Python API, which the package exports and the commands call."""

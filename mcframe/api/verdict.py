@@ -1,0 +1,87 @@
+"""A run's grade, in plain words."""
+
+import numpy as np
+
+from mcframe.api.causes import causes, handicaps
+from mcframe.api.job import Job
+from mcframe.api.words import count, state_name, state_names
+from mcframe.arrays import Bools
+from mcframe.engine.learner import Learner, Snapshot
+from mcframe.exact import Grade, Grader, UnboundedError, epsilon_greedy
+from mcframe.model import Model
+from mcframe.world import World
+
+
+def judge(
+    job: Job, learner: Learner, last: Snapshot, exact: bool
+) -> tuple[Grade | None, str, list[str]]:
+    """The grade, the verdict and the notes."""
+    notes = handicaps(job)
+    if not exact:
+        return None, "Not graded.", notes
+    try:
+        grader = Grader(job.world.model)
+    except UnboundedError:
+        reason = "at γ = 1 some optimal values aren't finite. Try --gamma 0.99."
+        return None, f"Not graded: {reason}", notes
+    epsilon = _shared_epsilon(job.world.model, last, learner.policy.is_improved)
+    try:
+        grade = grader.grade(last.greedy, epsilon)
+    except UnboundedError:
+        grade = grader.grade(last.greedy)
+    verdict = _verdict(job.world, grade, job.settings.algo.exploring_starts)
+    if grade.soft_gap is not None:
+        shortfall = f"{grade.soft_gap:.3g} short of the best" if grade.soft_gap else "the best"
+        verdict += f" Among ε-greedy policies with ε = {epsilon:g}, from the start it is {shortfall}."
+    return grade, verdict, notes + causes(job, learner, last, grader, grade)
+
+
+def _shared_epsilon(model: Model, last: Snapshot, improved: Bools) -> float | None:
+    """ε, if the policy is ε-greedy with one ε > 0 in every state that was improved."""
+    sizes = model.available.sum(axis=1)
+    telling = np.flatnonzero(improved & (sizes > 1))
+    if not telling.size:
+        return None
+    state = telling[0]
+    epsilon = float(f"{last.policy[state, model.available[state]].min() * sizes[state]:.12g}")
+    if not 0 < epsilon <= 1:
+        return None
+    expected = epsilon_greedy(model, last.greedy, epsilon)
+    fits = np.allclose(last.policy[improved], expected[improved], rtol=1e-9, atol=0)
+    return epsilon if fits else None
+
+
+def _verdict(world: World, grade: Grade, exploring_starts: bool) -> str:
+    live = ~world.model.terminal
+    judged = live if exploring_starts else live & grade.reachable
+    short = judged & ~grade.optimal
+    if grade.optimal.all():
+        return f"Optimal: the greedy policy is the best possible in all {count(live.sum(), 'state')}."
+    if short.any():
+        verdict = _shortfall(world, grade, judged, short)
+    else:
+        verdict = f"Optimal in all {count(judged.sum(), 'state')} that a start can reach."
+    if (apart := (live & ~grade.reachable & ~grade.optimal).sum()) and exploring_starts:
+        verdict += f" No start can reach {apart:,} of those states."
+    elif apart:
+        verdict += (
+            f" It is not optimal in {count(apart, 'other state')} that no start can reach,"
+            " which only exploring starts can learn."
+        )
+    return verdict
+
+
+def _shortfall(world: World, grade: Grade, judged: Bools, short: Bools) -> str:
+    where = f"in {short.sum():,} of {count(judged.sum(), 'state')}"
+    if grade.start_gap == 0:
+        verdict = f"Optimal from the start, but not {where}, off its path."
+    elif np.isfinite(grade.start_gap):
+        verdict = f"Not optimal {where}. From the start the greedy policy loses {grade.start_gap:.3g}."
+    else:
+        verdict = f"Not optimal {where}."
+    if (endless := short & ~np.isfinite(grade.values)).any():
+        names = state_names(world, endless)
+        return f"{verdict} From {names} it may never end, and has no finite value."
+    losses = np.where(short, grade.optimal_values - grade.values, 0)
+    worst = int(losses.argmax())
+    return f"{verdict} Its largest loss is {losses[worst]:.3g}, from {state_name(world, worst)}."

@@ -1,0 +1,1 @@
+"""Runs plugins on a simulator, compiled or interpreted."""

@@ -1,0 +1,116 @@
+"""Compiles a function together with every helper that it can reach."""
+
+import re
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+from numba.core import errors
+from numba.extending import overload
+
+from mcframe.engine.compiler.layout import Layout
+from mcframe.engine.compiler.objects import ObjectType, pointer_to
+from mcframe.engine.compiler.references import is_authors, members, names_in, plain
+from mcframe.engine.faults import cannot_compile, is_engines
+
+INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+
+
+def compile_loop(layout: Layout, build: str) -> Any:
+    """numba's compile result for `Loop.advance`, which takes the loop's address first."""
+    linker = Linker(build)
+    loop_at = pointer_to(ObjectType(layout, build, linker.link))
+
+    def advance(address: int, until_steps: int, wants_report: bool) -> None:
+        loop_at(address).advance(until_steps, wants_report)
+
+    advance.__qualname__ += build
+    try:
+        entry = numba.njit("void(int64, int64, boolean)", no_cfunc_wrapper=True)(advance)
+    except Exception:
+        if not linker.failures:
+            raise
+        function, error = linker.failures[0]
+        line = getattr(getattr(error, "loc", None), "line", None)
+        raise cannot_compile(function, line, _cause(error)) from None
+    return next(iter(entry.overloads.values()))
+
+
+class Linker:
+    """Works on copies, whose globals are compiled copies too. The author's own are untouched."""
+
+    def __init__(self, build: str) -> None:
+        self.build = build
+        self.linked: dict[FunctionType, Any] = {}
+        self.failures: list[tuple[FunctionType, Exception]] = []
+
+    def link(self, function: Any) -> Any:
+        function = plain(function)
+        if function in self.linked:
+            return self.linked[function]
+        namespace = {"__name__": __name__, "__builtins__": function.__builtins__}
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        copy = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        # Symbols come from this name, and of two cached builds with one symbol the first wins.
+        copy.__qualname__ += f"{self.build}_{len(self.linked)}"
+        is_checked = not is_engines(function)
+        compiled = numba.njit(boundscheck=is_checked, error_model="numpy", **INNER)(copy)
+        self.linked[function] = compiled
+        if is_checked:
+            self._note_failures(function, compiled)
+
+        names = names_in(function.__code__)
+        namespace.update(self._link_all(function.__globals__, names, {}))
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = self._link_any(plain(original.cell_contents), names, {})
+        return compiled
+
+    def _link_all(
+        self, namespace: dict[str, Any], names: list[str], modules: dict[ModuleType, ModuleType]
+    ) -> dict[str, Any]:
+        used = members(namespace, names)
+        return {name: self._link_any(value, names, modules) for name, value in used.items()}
+
+    def _link_any(self, value: Any, names: list[str], modules: dict[ModuleType, ModuleType]) -> Any:
+        if not is_authors(value):
+            return value
+        if isinstance(value, FunctionType):
+            return self.link(value)
+        if value not in modules:
+            modules[value] = ModuleType(value.__name__)
+            vars(modules[value]).update(self._link_all(vars(value), names, modules))
+        return modules[value]
+
+    def _note_failures(self, function: FunctionType, compiled: Any) -> None:
+        """Keep the innermost error: numba buries it under one for each caller."""
+        compile_for = compiled.compile
+
+        def noting(signature: Any) -> Any:
+            try:
+                return compile_for(signature)
+            except Exception as error:
+                self.failures.append((function, error))
+                raise
+
+        compiled.compile = noting
+
+
+def _cause(error: Exception) -> str:
+    message = error.msg if isinstance(error, errors.TypingError) else str(error)
+    lines = [line.strip() for line in re.sub(r"\x1b\[\d+m|#\w+", "", message).splitlines()]
+    lines = [line for line in lines if line and not line.startswith("Failed in ")]
+    if lines[0].startswith("No implementation") and len(lines) > 1:
+        return f"numba has no {lines[1].removeprefix('>>> ')}"
+    return lines[0]
+
+
+def _reversed_range(steps: Any) -> Any:
+    def backward(steps: Any) -> Any:
+        last = steps.start + (len(steps) - 1) * steps.step
+        return range(last, steps.start - steps.step, -steps.step)
+
+    return backward if isinstance(steps, numba.types.RangeType) else None
+
+
+overload(reversed, jit_options={"forceinline": True})(_reversed_range)

@@ -1,0 +1,72 @@
+"""Takes a learner to the end of its budget in short stretches, so that it can be watched and stopped."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from mcframe.engine.learner import Learner, Snapshot
+
+STRETCH_SECONDS = 0.05
+FIRST_MARK = 128
+MARKS_A_DOUBLING = 4
+# The pairs of all of a run's snapshots together, which take 24 bytes each.
+HISTORY_PAIRS = 3_000_000
+
+
+def drive(learner: Learner, history: list[Snapshot] | None, on_pause: Callable[[], None]) -> str:
+    """Run until it is over, adding to `history`, and return why it stopped."""
+    clock = learner.clock
+    spacing = _spacing(learner.slots.available.size)
+    stretch = FIRST_MARK
+    with _deferred_interrupt() as interrupted:
+        while not clock.is_over() and not interrupted.is_set():
+            mark = _next_mark(clock.steps, spacing) if history is not None and spacing else None
+            began, until = time.perf_counter(), clock.steps + stretch
+            learner.advance(min(until, mark or until))
+            if clock.steps >= until and time.perf_counter() - began < STRETCH_SECONDS:
+                stretch *= 2
+            if history is not None and mark and clock.steps >= mark and not clock.is_over():
+                history.append(learner.snapshot())
+            on_pause()
+    if clock.is_stable:
+        return "stable"
+    return "budget" if clock.is_over() else "interrupted"
+
+
+def _spacing(n_pairs: int) -> int | None:
+    """How many marks lie between snapshots: more in a large world, and no snapshots in a huge one."""
+    spacing = 1 + 100 * n_pairs // HISTORY_PAIRS
+    return spacing if spacing <= 4 * MARKS_A_DOUBLING else None
+
+
+def _next_mark(steps: int, spacing: int) -> int:
+    """Marks are evenly spaced on a log scale, and the same whatever the budget."""
+    place = 0
+    while (mark := round(FIRST_MARK * 2 ** (place / MARKS_A_DOUBLING))) <= steps:
+        place += spacing
+    return int(mark)
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C waits for the end of an episode. A second one doesn't wait."""
+    interrupted = threading.Event()
+    is_ours_to_handle = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if not is_ours_to_handle:
+        yield interrupted
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

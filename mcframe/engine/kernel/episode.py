@@ -1,0 +1,73 @@
+"""The episode in hand: its steps, and which of them give samples."""
+
+import numpy as np
+
+from mcframe.arrays import read_only
+from mcframe.engine.kernel.bound import Bound
+from mcframe.engine.kernel.chance import index
+from mcframe.engine.kernel.clock import Clock
+from mcframe.engine.kernel.policy import Policy
+from mcframe.engine.kernel.simulator import ENDS, GOES_ON, Simulator
+
+
+class Episode:
+    """The first `length` steps may give samples; `tail` more only complete their returns."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        policy: Policy,
+        clock: Clock,
+        visit: Bound,
+        *,
+        length: int,
+        tail: int,
+        by_state: bool,
+    ) -> None:
+        self.simulator = simulator
+        self.policy = policy
+        self.clock = clock
+        self.visit = visit
+        self.width = policy.width
+        self.length = length
+        self.states = np.zeros(length + tail, np.int32)
+        self.actions = np.zeros(length + tail, np.int32)
+        self.pairs = np.zeros(length + tail, np.int32)
+        self.rewards = np.zeros(length + tail)
+        self.is_sample = np.zeros(length + tail, np.bool_)
+        self.keys = read_only(self.states if by_state else self.pairs)
+        self.n_steps = 0
+        self.n_marked = 0
+        self.state = 0
+        self.fate = ENDS
+
+    def begin(self, state: int) -> None:
+        self.state = state
+        self.n_steps = 0
+        self.fate = GOES_ON
+
+    def is_over(self) -> bool:
+        return self.fate != GOES_ON or self.n_steps == len(self.rewards)
+
+    def walk(self, first_action: int, until: int) -> None:
+        """Take `first_action`, then follow the policy to the end, or until there are that many steps."""
+        t, state, action = index(self.n_steps), index(self.state), first_action
+        while True:
+            pair = index(state * self.width + action)
+            self.states[t], self.actions[t], self.pairs[t] = state, action, pair
+            state, self.rewards[t], fate = self.simulator.step(pair)
+            t = index(t + 1)
+            if fate != GOES_ON or t == until:
+                break
+            action = self.policy.act(state)
+        self.clock.steps += t - self.n_steps
+        self.n_steps, self.state, self.fate = t, state, fate
+        if fate != ENDS and self.is_over():
+            self.clock.cut_episodes += 1
+
+    def mark_samples(self) -> None:
+        for t in range(self.n_marked):
+            self.is_sample[t] = False
+        self.n_marked = n = min(self.n_steps, self.length)
+        # The clock's steps differ for each rollout, even where one episode makes several.
+        self.visit.call(self.is_sample[:n], self.keys[:n], self.clock.steps)

@@ -1,0 +1,44 @@
+"""The outer loop: one call of the algorithm for each episode."""
+
+import numpy as np
+
+from mcframe.engine.kernel.bound import Bound
+from mcframe.engine.kernel.clock import Clock
+from mcframe.engine.kernel.policy import Policy
+from mcframe.engine.kernel.run import Run
+from mcframe.errors import PluginError
+
+
+class Loop:
+    def __init__(self, algorithm: Bound, run: Run, policy: Policy, clock: Clock) -> None:
+        self.algorithm = algorithm
+        self.run = run
+        self.policy = policy
+        self.clock = clock
+        self.report = np.zeros(policy.probabilities.shape)
+
+    def advance(self, until_steps: int, wants_report: bool) -> None:
+        """Run whole episodes up to `until_steps`. Where the pauses fall changes no number."""
+        clock, run = self.clock, self.run
+        while clock.steps < until_steps and not clock.is_over():
+            steps_before = clock.steps
+            run.episode, run.progress = clock.episodes, clock.progress()
+            self.policy.keep_time(run.progress)
+            self.policy.estimates.open_episode(clock.episodes)
+            clock.episodes += 1
+            self.algorithm.call(run)
+            if clock.steps == steps_before:
+                raise PluginError("an algorithm must take at least one step in each episode")
+        if wants_report:
+            self.write_report()
+
+    def write_report(self) -> None:
+        """Write the whole policy into `report`, and leave the run as it is."""
+        policy = self.policy
+        for state in range(len(self.report)):
+            row = self.report[state, : policy.n_actions[state]]
+            if policy.is_improved[state]:
+                policy.fill(state, row, self.clock.progress())
+            else:
+                for action in range(len(row)):
+                    row[action] = policy.probabilities[state, action]

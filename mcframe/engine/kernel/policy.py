@@ -1,0 +1,130 @@
+"""The policy that acts: the initial one until a state is improved, then the policy type's."""
+
+import numpy as np
+
+from mcframe.arrays import Floats, read_only
+from mcframe.engine.kernel.bound import Bound
+from mcframe.engine.kernel.chance import ALL_32, Chance, index
+from mcframe.engine.kernel.estimates import Estimates
+from mcframe.engine.slots import Slots
+from mcframe.errors import PluginError
+
+STALE = -1
+UNEVEN = -1
+# Means that differ by less than this share differ only in how their sums were rounded.
+TIE = 1e-11
+
+
+class Policy:
+    """A state's row is filled when the state is next met, so no episode sweeps the states.
+
+    Most rows are a floor and one peak. For those, an action is the `peak`, or any action if 32
+    random bits fall below `explore_below`, which takes no search.
+    """
+
+    def __init__(
+        self, rule: Bound, initial: Floats, slots: Slots, estimates: Estimates, chance: Chance
+    ) -> None:
+        n_states, self.width = slots.shape
+        self.rule = rule
+        self.estimates = estimates
+        self.chance = chance
+        self.n_actions = slots.n_actions
+        self.q = read_only(estimates.q.reshape(slots.shape))
+        self.visits = read_only(estimates.visits.reshape(slots.shape))
+        self.reads_estimates = bool({"q", "visits"} & rule.inputs)
+        self.reads_progress = "progress" in rule.inputs
+
+        self.probabilities = slots.pack(initial)
+        # A draw from the initial policy, so that no tie is settled by the order of the actions.
+        drawn = np.random.PCG64(chance.bits()).random_raw(n_states) >> 11
+        passed = self.probabilities.cumsum(axis=1) <= drawn[:, None] * 2.0**-53
+        self.best = np.minimum(passed.sum(axis=1), self.n_actions - 1).clip(0).astype(np.uint32)
+        self.is_improved = np.zeros(n_states, np.bool_)
+
+        self.progress = 0.0
+        self.has_moved = False
+        self.version = 0
+        self.filled_at = np.full(n_states, STALE, np.int64)
+        self.peak = np.zeros(n_states, np.uint32)
+        self.explore_below = np.zeros(n_states, np.int64)
+
+    def keep_time(self, progress: float) -> None:
+        """Let the schedule move on, but only with an improvement: a batch has one policy."""
+        if self.has_moved and self.reads_progress:
+            self.progress = progress
+            self.version += 1
+        self.has_moved = False
+
+    def act(self, state: int) -> int:
+        if self.filled_at[state] != self.version:
+            self.refill(state)
+        bits = self.chance.bits()
+        explore_below = int(self.explore_below[state])
+        if explore_below == UNEVEN:
+            return self.search(state, (bits >> 10) * 2.0**-53)
+        peak, any_action = int(self.peak[state]), ((bits >> 32) * self.width) >> 31
+        explores = ((bits & ALL_32) - explore_below) >> 63
+        return peak ^ ((peak ^ any_action) & explores)
+
+    def search(self, state: int, drawn: float) -> int:
+        chosen = 0
+        for action in range(self.n_actions[state]):
+            if self.probabilities[state, action] > 0.0 and drawn >= 0.0:
+                chosen = action
+            drawn -= self.probabilities[state, action]
+        return chosen
+
+    def fill(self, state: int, row: Floats, progress: float) -> None:
+        """Write the probabilities of an improved state into `row`."""
+        n = len(row)
+        for action in range(n):
+            row[action] = 0.0
+        best = int(self.best[state])
+        self.rule.call(row, best, self.q[state, :n], self.visits[state, :n], progress)
+
+    def refill(self, state: int) -> None:
+        row = self.probabilities[state, : index(self.n_actions[state])]
+        if self.is_improved[state]:
+            self.fill(state, row, self.progress)
+        peak, top, floor, total = 0, row[0], row[0], 0.0
+        for action in range(len(row)):
+            peak = action if row[action] > top else peak
+            top, floor = max(top, row[action]), min(floor, row[action])
+            total += row[action]
+        if not (floor >= 0.0 and abs(total - 1.0) < 1e-6):
+            raise PluginError("a policy type must fill in probabilities that sum to 1")
+        is_even = len(row) == self.width and total - top - floor * (len(row) - 1) < 1e-12
+        self.explore_below[state] = int(floor * len(row) * 2.0**32) if is_even else UNEVEN
+        self.peak[state] = peak
+        self.filled_at[state] = self.version
+
+    def improve(self) -> float:
+        estimates = self.estimates
+        drift = 0.0
+        for place in range(estimates.n_queued):
+            state = int(estimates.queue[place])
+            estimates.is_queued[state] = 0
+            first, top = index(state * self.width), -np.inf
+            for action in range(self.n_actions[state]):
+                drift = max(drift, estimates.settle(index(first + action)))
+                top = max(top, estimates.q[index(first + action)])
+            good_enough = top - TIE * abs(top)
+            if estimates.q[first + self.best[state]] < good_enough:
+                self.choose_best(state, good_enough)
+            if self.reads_estimates or not self.is_improved[state]:
+                self.is_improved[state] = True
+                self.filled_at[state] = STALE
+            self.has_moved = True
+        estimates.n_queued = 0
+        return drift
+
+    def choose_best(self, state: int, good_enough: float) -> None:
+        """Give each of the tied best actions the same chance."""
+        tied = 0
+        for action in range(self.n_actions[state]):
+            if self.q[state, action] >= good_enough:
+                tied += 1
+                if tied == 1 or self.chance.uniform() * tied < 1.0:
+                    self.best[state] = action
+        self.filled_at[state] = STALE

@@ -1,0 +1,142 @@
+"""Assembles a run from its settings, moves it forward, and reads off what it has learned."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcframe.arrays import Floats, Ints
+from mcframe.engine import faults
+from mcframe.engine.kernel.bound import Bound, bind
+from mcframe.engine.kernel.chance import Chance
+from mcframe.engine.kernel.clock import Clock
+from mcframe.engine.kernel.episode import Episode
+from mcframe.engine.kernel.estimates import Estimates
+from mcframe.engine.kernel.loop import Loop
+from mcframe.engine.kernel.policy import Policy
+from mcframe.engine.kernel.run import Run
+from mcframe.engine.kernel.simulator import ModelSimulator
+from mcframe.engine.settings import Settings
+from mcframe.engine.slots import Slots
+from mcframe.model import Model
+from mcframe.plugin import VisitStrategy
+from mcframe.plugin.kinds import Plugin
+from mcframe.plugin.run import ANY
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """What a run has learned so far, in the world's own action numbers."""
+
+    steps: int
+    episodes: int
+    q: Floats
+    policy: Floats
+    greedy: Ints
+    visits: Ints
+
+    @property
+    def values(self) -> Floats:
+        """v(s) = Σ π(a|s) q(s,a), which is max q only under a greedy policy."""
+        values: Floats = np.nansum(self.policy * self.q, axis=1)
+        return values
+
+
+def _no_samples() -> None:
+    """Stands in for the visit strategy of an algorithm that uses none."""
+
+
+class Learner:
+    """`start` is a state and an action (either may be ANY) in place of the world's starts."""
+
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        initial_policy: Floats,
+        start: tuple[int, int] = (ANY, ANY),
+        by_state: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.seconds = 0.0
+        self.slots = slots = Slots(model.available)
+        self.clock = Clock(settings.steps, settings.episodes)
+        chance = Chance(settings.seed)
+        estimates = Estimates(slots, settings.initial_q, settings.average, settings.alpha or 0.0)
+        self.policy = Policy(self._bind(settings.policy), initial_policy, slots, estimates, chance)
+        self.episode = Episode(
+            ModelSimulator(model, slots, chance),
+            self.policy,
+            self.clock,
+            self._bind(settings.visit or VisitStrategy("none", _no_samples)),
+            length=settings.length,
+            tail=settings.tail,
+            by_state=by_state,
+        )
+        first_slot = ANY if start[1] == ANY else slots.slot(*start)
+        run = Run(self.episode, slots, model.gamma, (start[0], first_slot))
+        self.loop = Loop(self._bind(settings.algo), run, self.policy, self.clock)
+        self._advance: Callable[[int, bool], None] = self.loop.advance
+
+    def compile(self, on_compile: Callable[[], None] = lambda: None) -> None:
+        """Go on in machine code, unless the run is to be interpreted."""
+        if self.settings.interpret:
+            return
+        # numba takes long to import, and only a compiled run needs it.
+        from mcframe.engine.compiler.cache import machine_code
+        from mcframe.engine.compiler.layout import Struct
+
+        struct = Struct(self.loop)
+        entry_point = machine_code(struct.layout, on_compile)
+
+        def advance(until_steps: int, wants_report: bool) -> None:
+            struct.copy_in()
+            try:
+                entry_point(struct.address, until_steps, wants_report)
+            finally:
+                struct.copy_out()
+
+        self._advance = advance
+
+    def advance(self, until_steps: int) -> None:
+        """Run whole episodes until there have been this many steps, or the run is over."""
+        began = time.perf_counter()
+        self._call(until_steps, wants_report=False)
+        self.seconds += time.perf_counter() - began
+
+    def snapshot(self) -> Snapshot:
+        slots, policy = self.slots, self.policy
+        if self.settings.algo.off_policy:
+            rows = (np.arange(policy.width) == policy.best[:, None]).astype(np.float64)
+        else:
+            self._call(0, wants_report=True)
+            rows = self.loop.report
+        return Snapshot(
+            steps=self.clock.steps,
+            episodes=self.clock.episodes,
+            q=slots.unpack(policy.q, np.nan),
+            policy=slots.unpack(rows, 0),
+            greedy=slots.actions(np.arange(len(rows)), policy.best),
+            visits=slots.unpack(policy.visits, 0),
+        )
+
+    def _call(self, until_steps: int, wants_report: bool) -> None:
+        try:
+            # Compiled arithmetic doesn't warn, so neither does interpreted.
+            with np.errstate(all="ignore"):
+                self._advance(until_steps, wants_report)
+        except Exception as error:
+            plugins, compiled = self.settings.plugins, self._advance != self.loop.advance
+            raise faults.failed(error, plugins, self.clock.episodes, compiled) from error
+
+    def _bind(self, plugin: Plugin) -> Bound:
+        n_states, width = self.slots.shape
+        shapes: dict[str | int, int | tuple[int, int]] = {
+            "pair": (n_states, width),
+            "state": n_states,
+            "key": n_states * width,
+            "step": self.settings.length + self.settings.tail,
+        }
+        tables = {t.name: np.full(shapes.get(t.per, t.per), t.fill) for t in plugin.tables}  # type: ignore[arg-type]
+        return bind(plugin.function, plugin.inputs, {**self.settings.options.get(plugin, {}), **tables})

@@ -1,0 +1,184 @@
+"""From what a user asks for to every setting of a run, checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from mcframe.engine import defaults
+from mcframe.engine.kernel.estimates import AVERAGES
+from mcframe.errors import InputError
+from mcframe.model import MAX_REWARD, Model
+from mcframe.plugin import Algorithm, Option, PolicyType, Setup, VisitStrategy
+from mcframe.plugin.kinds import Plugin
+from mcframe.plugin.registry import Registry
+
+MAX_LENGTH = 10_000_000
+
+STEPS = Option("steps", None, "The budget in steps, tails included.", type=int, low=1)
+EPISODES = Option("episodes", None, "The budget in episodes.", type=int, low=1)
+LENGTH = Option(
+    "length", None, "The steps of an episode that give samples.", type=int, low=1, high=MAX_LENGTH
+)
+TAIL = Option(
+    "tail", None, "Further steps, which only complete returns.", type=int, low=0, high=MAX_LENGTH
+)
+AVERAGE = Option("average", None, "How samples are averaged.", type=str, choices=AVERAGES)
+ALPHA = Option("alpha", 0.1, "The step size of --average constant.", low=1e-12, high=1)
+INITIAL_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_REWARD)
+SEED = Option("seed", 0, "One seed gives one result.", low=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What a user asks for; None leaves the choice to us.
+
+    A key of `options` is an option's name, or `PLUGIN.NAME` to reach one plugin alone.
+    """
+
+    algo: str | Algorithm = "es"
+    policy: str | PolicyType | None = None
+    visit: str | VisitStrategy | None = None
+    steps: int | None = None
+    episodes: int | None = None
+    length: int | None = None
+    tail: int | None = None
+    average: str | None = None
+    textbook: bool = False
+    initial_q: float = 0.0
+    seed: int = 0
+    interpret: bool = False
+    options: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A run ends at `steps` or at `episodes`, whichever it has and comes first."""
+
+    algo: Algorithm
+    policy: PolicyType
+    visit: VisitStrategy | None
+    options: Mapping[Plugin, Mapping[str, Any]]
+    steps: int | None
+    episodes: int | None
+    length: int
+    tail: int
+    average: str
+    alpha: float | None
+    textbook: bool
+    initial_q: float
+    seed: int
+    interpret: bool
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return list(self.options)
+
+
+def resolve(request: Request, model: Model, registry: Registry) -> Settings:
+    algo = registry.find(Algorithm, request.algo)
+    _refuse_unused(request, algo)
+    policy = registry.find(PolicyType, _first(request.policy, algo.policy))
+    visit = registry.find(VisitStrategy, _first(request.visit, algo.visit)) if algo.visit else None
+    plugins = [plugin for plugin in (algo, policy, visit) if plugin]
+
+    average = algo.average or "mean"
+    if request.textbook and average == "recent":
+        average = "mean"
+    average = _given(AVERAGE, request.average, average)
+    given = dict(request.options)
+    alpha = None
+    if average == "constant":
+        alpha = _given(ALPHA, given.get("alpha"), algo.defaults.get("alpha", ALPHA.default))
+    _refuse_strays(given, plugins, takes_alpha=alpha is not None, registry=registry)
+
+    steps, episodes = _given(STEPS, request.steps), _given(EPISODES, request.episodes)
+    setup = _setup(request, model, algo, steps, episodes)
+    options = {plugin: _options(plugin, given, algo, setup) for plugin in plugins}
+    own_budget = algo.episodes and algo.episodes(replace(setup, options=options[algo]))
+    episodes = min(filter(None, (episodes, own_budget)), default=None)
+    return Settings(
+        algo=algo,
+        policy=policy,
+        visit=visit,
+        options=options,
+        steps=steps if episodes else setup.steps,
+        episodes=episodes,
+        length=setup.length,
+        tail=setup.tail,
+        average=average,
+        alpha=alpha,
+        textbook=bool(request.textbook),
+        initial_q=INITIAL_Q.checked(request.initial_q),
+        seed=SEED.checked(request.seed),
+        interpret=request.interpret or not all(plugin.compiled for plugin in plugins),
+    )
+
+
+def _first(*values: Any) -> Any:
+    return next((value for value in values if value is not None), None)
+
+
+def _given(option: Option, value: object, default: object = None) -> Any:
+    value = _first(value, default)
+    return None if value is None else option.checked(value)
+
+
+def _setup(
+    request: Request, model: Model, algo: Algorithm, steps: int | None, episodes: int | None
+) -> Setup:
+    n_pairs = int(model.available.sum())
+    length, tail = defaults.length_and_tail(model.n_states, model.gamma, algo.exploring_starts)
+    if request.textbook or not algo.tail:
+        length, tail = length + tail, 0
+    length, tail = _given(LENGTH, request.length, length), _given(TAIL, request.tail, tail)
+    return Setup(
+        n_states=model.n_states,
+        n_pairs=n_pairs,
+        gamma=model.gamma,
+        length=length,
+        tail=tail,
+        steps=steps or (episodes * (length + tail) if episodes else defaults.steps(n_pairs)),
+        textbook=request.textbook,
+        options={},
+    )
+
+
+def _options(
+    plugin: Plugin, given: Mapping[str, object], algo: Algorithm, setup: Setup
+) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for option in plugin.options:
+        value = _first(given.get(f"{plugin.name}.{option.name}"), given.get(option.name))
+        default = algo.defaults.get(f"{plugin.name}.{option.name}", option.default)
+        if value is None and callable(default):
+            default = default(replace(setup, options=values))
+        values[option.name] = _given(option, value, default)
+    return values
+
+
+def _refuse_unused(request: Request, algo: Algorithm) -> None:
+    if request.steps is not None and request.episodes is not None:
+        raise InputError("Give one budget: --steps or --episodes, not both.")
+    for name in ("visit", "average", "tail"):
+        if getattr(request, name) is not None and not getattr(algo, name):
+            raise InputError(f"The {algo} doesn't take --{name}.")
+
+
+def _refuse_strays(
+    given: Mapping[str, object], plugins: list[Plugin], takes_alpha: bool, registry: Registry
+) -> None:
+    for key, value in given.items():
+        if value is None or (key == ALPHA.name and takes_alpha):
+            continue
+        if any(_takes(plugin, key) for plugin in plugins):
+            continue
+        takers = [f"the {plugin}" for plugin in registry.packages if _takes(plugin, key)]
+        takers += ["--average constant"] * (key == ALPHA.name)
+        shown = f"--option {key}" if "." in key else "--" + key.replace("_", "-")
+        hint = f"It belongs to {' and '.join(takers)}." if takers else "No plugin has that option."
+        chosen = ", ".join(map(str, plugins))
+        raise InputError(f"{shown} isn't taken by any of the chosen plugins ({chosen}). {hint}")
+
+
+def _takes(plugin: Plugin, key: str) -> bool:
+    return any(key in (option.name, f"{plugin.name}.{option.name}") for option in plugin.options)

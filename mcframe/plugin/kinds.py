@@ -1,0 +1,111 @@
+"""The kinds of plugin. Each is a plain function and what it declares.
+
+A function names what it wants as its parameters, in any order: any of its kind's `inputs`, its
+own options and its own tables.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import ClassVar
+
+from mcframe.errors import PluginError
+from mcframe.plugin.options import Option, Setup, Table, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    """`compiled=False` is for a function that needs all of Python; its runs are interpreted."""
+
+    kind: ClassVar[str]
+    inputs: ClassVar[tuple[str, ...]]
+
+    name: str
+    function: Callable[..., None]
+    summary: str = ""
+    _: KW_ONLY
+    options: Sequence[Option] = ()
+    tables: Sequence[Table] = ()
+    compiled: bool = True
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", self.name):
+            raise PluginError(
+                f"The {self.kind} name {self.name!r} must be lower-case letters, digits, - and _."
+            )
+        declared = [option.name for option in self.options] + [table.name for table in self.tables]
+        if len(set(declared)) < len(declared):
+            raise PluginError(f"The {self} gives two of its options or tables one name.")
+        offered = [*self.inputs, *declared]
+        for name in inspect.signature(self.function).parameters:
+            if name not in offered:
+                raise PluginError(
+                    f"The function of the {self} asks for `{name}`, which is none of "
+                    f"{', '.join(offered)}. Declare it as an Option or a Table."
+                )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Algorithm(Plugin):
+    """Its function is called once for each episode, with the `Run`.
+
+    policy            the policy type that it uses unless told otherwise
+    visit             likewise its visit strategy; None if it uses none
+    average           likewise its averaging; None if it is always the plain mean
+    tail              whether its episodes go on past `--length` to complete their returns
+    exploring_starts  whether it chooses where episodes start, which not all worlds allow
+    off_policy        whether q belongs to the greedy policy, not to the one that acts
+    defaults          its own defaults for `alpha` and for other plugins' options, as `PLUGIN.NAME`
+    episodes          how many episodes its options call for, if they set a budget of their own
+    """
+
+    kind = "algorithm"
+    inputs = ("run",)
+
+    policy: str = "epsilon"
+    visit: str | None = "every"
+    average: str | None = "recent"
+    tail: bool = True
+    exploring_starts: bool = False
+    off_policy: bool = False
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    episodes: Callable[[Setup], int | None] | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PolicyType(Plugin):
+    """Its function fills `probabilities`, a row of zeros for the actions of one state.
+
+    It may read that state's `best` action, its rows of `q` and `visits`, and `progress`, the
+    share of the budget that is spent. It is asked again only when what it reads may have
+    changed, so it keeps nothing between calls. `explores` is False if it takes only `best`.
+    """
+
+    kind = "policy type"
+    inputs = ("probabilities", "best", "q", "visits", "progress")
+
+    explores: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tables:
+            raise PluginError(f"The {self} can't have tables: it keeps nothing between calls.")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VisitStrategy(Plugin):
+    """Its function marks the steps of one episode that give a sample, in `is_sample`, all False.
+
+    `keys[t]` numbers what step t visits: its pair or, where state values are estimated, its
+    state. `episode` is a number that differs for each episode and is never negative.
+    `only_start` is True if it never marks a step after the first.
+    """
+
+    kind = "visit strategy"
+    inputs = ("is_sample", "keys", "episode")
+
+    only_start: bool = False

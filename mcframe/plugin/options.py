@@ -1,0 +1,111 @@
+"""What a plugin declares beside its function: options, which become flags, and tables."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from mcframe.errors import InputError, PluginError
+
+Value = int | float | bool | str | None
+_LARGEST = {int: 2**63 - 1, float: 1e100}
+_NOUNS = {int: "a whole number", float: "a number", bool: "true or false", str: "a word"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """All that a default may depend on. `options` holds the plugin's options declared earlier."""
+
+    n_states: int
+    n_pairs: int
+    gamma: float
+    length: int
+    tail: int
+    steps: int
+    textbook: bool
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting, such as `epsilon_end`, which becomes the flag `--epsilon-end`.
+
+    `default` is a value, or a function of the `Setup`. `type` is needed only where the default
+    doesn't show it. `low` and `high` are both allowed values.
+    """
+
+    name: str
+    default: Value | Callable[[Setup], Value]
+    help: str
+    _: KW_ONLY
+    type: Any = None
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_name(self.name)
+        if self.type is None:
+            object.__setattr__(self, "type", type(self.default))
+        if self.type not in _NOUNS:
+            raise PluginError(f"The option {self.name} needs type=int, float, bool or str.")
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def checked(self, value: object) -> Any:
+        """`value` as this option's type, or an error that says what is allowed."""
+        if self.type in _LARGEST:
+            return self._number(value)
+        if not isinstance(value, self.type):
+            raise self._refusal(_NOUNS[self.type], value)
+        if self.choices and value not in self.choices:
+            raise self._refusal("one of " + ", ".join(self.choices), value)
+        return value
+
+    def _number(self, value: Any) -> Any:
+        low = -_LARGEST[self.type] if self.low is None else self.low
+        high = _LARGEST[self.type] if self.high is None else self.high
+        whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+        if isinstance(value, bool) or not (whole if self.type is int else isinstance(value, Real)):
+            raise self._refusal(_NOUNS[self.type], value)
+        number: Any = value
+        if not low <= number <= high:
+            if self.high is None and number < low:
+                raise self._refusal(f"at least {low:,}", value)
+            raise self._refusal(f"{_NOUNS[self.type]} from {low:,} to {high:,}", value)
+        return self.type(value)
+
+    def _refusal(self, wanted: str, value: object) -> InputError:
+        if isinstance(value, int) and value.bit_length() > 128:
+            shown = f"a number of {math.floor(math.log10(abs(value))) + 1:,} digits"
+        else:
+            shown = f"{value!r:.60}"
+        return InputError(f"{self.flag} must be {wanted}, not {shown}.")
+
+
+@dataclass(frozen=True)
+class Table:
+    """An array that a plugin keeps from one episode to the next, filled with `fill` at first.
+
+    It has an entry `per` "pair" (by state, then action), "state", "key" (of a visit strategy) or
+    "step" (of an episode), or it has a fixed number of entries. `fill` gives its type too.
+    """
+
+    name: str
+    per: Literal["pair", "state", "key", "step"] | int
+    fill: float | int | bool = 0.0
+
+    def __post_init__(self) -> None:
+        _check_name(self.name)
+        if self.per not in ("pair", "state", "key", "step") and not isinstance(self.per, int):
+            raise PluginError(
+                f"The table {self.name} needs per='pair', 'state', 'key', 'step' or a size."
+            )
+
+
+def _check_name(name: str) -> None:
+    if not (name.isidentifier() and name.isascii() and name.islower() and name[0] != "_"):
+        raise PluginError(f"{name!r} must be a lower-case Python name, such as step_size.")

@@ -1,0 +1,1 @@
+"""Shows worlds and results: in a terminal, and as pictures."""

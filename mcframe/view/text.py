@@ -1,0 +1,43 @@
+"""Text that is safe to print, and numbers that are easy to read."""
+
+import codecs
+import math
+import unicodedata
+
+import numpy as np
+
+from mcframe.arrays import Floats
+from mcframe.world import ARROWS, ASCII_ARROWS
+
+ASCII_FALLBACK = "mcframe-ascii"
+# Diagonals take their digits on a keypad.
+_STAND_INS = {ARROWS[action]: arrow for action, arrow in ASCII_ARROWS.items()} | {
+    **dict(zip("↗↘↙↖×−·", "9317x--", strict=True)),
+    **{"ε": "epsilon", "γ": "gamma", "π": "pi", "α": "alpha", "∞": "inf", "±": "+-", "…": "..."},
+}
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that none can steer a terminal."""
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") and c != "\n" else c for c in text
+    )
+
+
+def figures(values: Floats) -> list[str]:
+    """Each value to the same number of places: two, or more where all are small."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    if largest >= 1e7 or 0 < largest < 1e-4:
+        style = "z.2e"
+    else:
+        style = f"z.{max(2, 2 - math.floor(math.log10(largest or 1)))}f"
+    return ["none" if math.isnan(v) else format(v, style) for v in values]
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(_STAND_INS.get(c, "?") for c in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(ASCII_FALLBACK, _stand_in)

@@ -1,0 +1,20 @@
+"""MC Exploring Starts: Zhao, Algorithm 5.2."""
+
+from mcframe.plugin import Algorithm, Run, hookimpl
+
+
+def exploring_starts(run: Run) -> None:
+    state, action = run.pair_in_turn(run.episode)
+    length = run.rollout(state, action)
+    g = 0.0
+    for t in range(length - 1, -1, -1):
+        g = run.gamma * g + run.rewards[t]
+        if run.is_sample[t]:
+            run.average(t, g)
+    run.improve()
+
+
+@hookimpl
+def mcframe_plugins() -> list[Algorithm]:
+    summary = "MC Exploring Starts: start from each pair in turn, improve after every episode"
+    return [Algorithm("es", exploring_starts, summary, policy="greedy", exploring_starts=True)]
