@@ -70,7 +70,9 @@ def load_policy(source: PolicyLike, world: World) -> Floats:
 
 def parse_start(text: str, model: Model) -> tuple[int, int]:
     """The state and the action (or ANY) of `s1` or `s1,a1`, counted from 0."""
-    found = re.fullmatch(r"\(?s(\d{1,9})(?:[,，]a(\d{1,9}))?\)?", "".join(str(text).lower().split()))
+    found = re.fullmatch(
+        r"\(?s(\d{1,9})(?:[,，]a(\d{1,9}))?\)?", "".join(str(text).lower().split())
+    )
     if not found:
         raise InputError(f"--start takes a state or a pair, such as s1 or s1,a1, not {text!r}.")
     state = int(found[1]) - 1

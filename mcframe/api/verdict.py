@@ -32,7 +32,9 @@ def judge(
     verdict = _verdict(job.world, grade, job.settings.algo.exploring_starts)
     if grade.soft_gap is not None:
         shortfall = f"{grade.soft_gap:.3g} short of the best" if grade.soft_gap else "the best"
-        verdict += f" Among ε-greedy policies with ε = {epsilon:g}, from the start it is {shortfall}."
+        verdict += (
+            f" Among ε-greedy policies with ε = {epsilon:g}, from the start it is {shortfall}."
+        )
     return grade, verdict, notes + causes(job, learner, last, grader, grade)
 
 
@@ -56,7 +58,9 @@ def _verdict(world: World, grade: Grade, exploring_starts: bool) -> str:
     judged = live if exploring_starts else live & grade.reachable
     short = judged & ~grade.optimal
     if grade.optimal.all():
-        return f"Optimal: the greedy policy is the best possible in all {count(live.sum(), 'state')}."
+        return (
+            f"Optimal: the greedy policy is the best possible in all {count(live.sum(), 'state')}."
+        )
     if short.any():
         verdict = _shortfall(world, grade, judged, short)
     else:
@@ -76,7 +80,9 @@ def _shortfall(world: World, grade: Grade, judged: Bools, short: Bools) -> str:
     if grade.start_gap == 0:
         verdict = f"Optimal from the start, but not {where}, off its path."
     elif np.isfinite(grade.start_gap):
-        verdict = f"Not optimal {where}. From the start the greedy policy loses {grade.start_gap:.3g}."
+        verdict = (
+            f"Not optimal {where}. From the start the greedy policy loses {grade.start_gap:.3g}."
+        )
     else:
         verdict = f"Not optimal {where}."
     if (endless := short & ~np.isfinite(grade.values)).any():

@@ -24,7 +24,9 @@ def cannot_compile(function: Callable[..., object], line: int | None, cause: str
     )
 
 
-def failed(error: Exception, plugins: Iterable[Plugin], episode: int, compiled: bool) -> PluginError:
+def failed(
+    error: Exception, plugins: Iterable[Plugin], episode: int, compiled: bool
+) -> PluginError:
     cause = str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
     message = f"In episode {episode:,} of {', '.join(map(str, plugins))}: {cause}"
     if compiled:

@@ -139,4 +139,6 @@ class Learner:
             "step": self.settings.length + self.settings.tail,
         }
         tables = {t.name: np.full(shapes.get(t.per, t.per), t.fill) for t in plugin.tables}  # type: ignore[arg-type]
-        return bind(plugin.function, plugin.inputs, {**self.settings.options.get(plugin, {}), **tables})
+        return bind(
+            plugin.function, plugin.inputs, {**self.settings.options.get(plugin, {}), **tables}
+        )

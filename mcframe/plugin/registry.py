@@ -55,7 +55,9 @@ class Registry:
 def installed() -> Registry:
     """The plugins of the entry-point group, with this package's own first."""
     registry = Registry()
-    found = [(entry.dist.name if entry.dist else "", entry) for entry in entry_points(group="mcframe")]
+    found = [
+        (entry.dist.name if entry.dist else "", entry) for entry in entry_points(group="mcframe")
+    ]
     for package, entry in sorted(found, key=lambda item: (item[0] != hooks.PROJECT, item[0])):
         try:
             registry.add_module(entry.load(), package)

@@ -48,7 +48,9 @@ def show_world(console: Console, world: World) -> None:
         _print_panels(console, panels)
     starts = model.start > 0
     anywhere = (starts == ~model.terminal).all()
-    say(console, f"Episodes start {'anywhere' if anywhere else 'at ' + state_names(world, starts)}.")
+    say(
+        console, f"Episodes start {'anywhere' if anywhere else 'at ' + state_names(world, starts)}."
+    )
     if model.terminal.any():
         say(console, f"They end at {state_names(world, model.terminal)}.")
     elif not model.ends.any():
@@ -57,7 +59,11 @@ def show_world(console: Console, world: World) -> None:
 
 def show_solution(console: Console, solution: Solution) -> None:
     world = solution.world
-    title = f"Best ε-greedy policy for ε = {solution.epsilon:g}" if solution.epsilon else "Optimal policy"
+    title = (
+        f"Best ε-greedy policy for ε = {solution.epsilon:g}"
+        if solution.epsilon
+        else "Optimal policy"
+    )
     if solution.horizon is not None:
         title += f", with {count(solution.horizon, 'step')} to go"
     _heading(console, world)
@@ -68,7 +74,10 @@ def show_solution(console: Console, solution: Solution) -> None:
     if (tied := solution.best_actions.sum(axis=1) > 1).any():
         say(console, f"Actions tie in {count(tied.sum(), 'state')}: {state_names(world, tied)}.")
         if world.model.gamma == 1 and solution.horizon is None:
-            say(console, "At γ = 1 tied actions can form a loop; `greedy` in --json has none that loses.")
+            say(
+                console,
+                "At γ = 1 tied actions can form a loop; `greedy` in --json has none that loses.",
+            )
 
 
 def show_evaluation(console: Console, evaluation: Evaluation) -> None:
@@ -166,7 +175,9 @@ def _show_states(
 ) -> bool:
     """Show a label and some values for each state, as far as they fit. Says whether any did."""
     grid, width = world.grid, _width(console)
-    labels = ["" if ends else label for ends, label in zip(world.model.terminal, labels, strict=True)]
+    labels = [
+        "" if ends else label for ends, label in zip(world.model.terminal, labels, strict=True)
+    ]
     if grid is None and world.model.n_states <= 2 * maps.MOST_ROWS:
         _list_states(console, world, {title: labels} | {k: figures(v) for k, v in tables.items()})
         return True
@@ -175,7 +186,9 @@ def _show_states(
         policy = maps.panel(grid, labels, with_tiles=True)
         if maps.span(policy) > width:
             policy = maps.panel(grid, labels, with_tiles=False, gap=0)
-        panels = {name: maps.panel(grid, figures(v), with_tiles=False) for name, v in tables.items()}
+        panels = {
+            name: maps.panel(grid, figures(v), with_tiles=False) for name, v in tables.items()
+        }
         shown = _print_panels(console, {title: policy, **panels})
     for name in [name for name in tables if name not in shown]:
         low, high = figures(np.array([np.fmin.reduce(tables[name]), np.fmax.reduce(tables[name])]))

@@ -14,7 +14,9 @@ from mcframe.plugin.run import ANY
 
 
 class Run:
-    def __init__(self, episode: Episode, slots: Slots, gamma: float, start: tuple[int, int]) -> None:
+    def __init__(
+        self, episode: Episode, slots: Slots, gamma: float, start: tuple[int, int]
+    ) -> None:
         policy = episode.policy
         self._episode = episode
         self._policy = policy

@@ -1,0 +1,39 @@
+"""The exact values of a given policy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcframe.arrays import Bools, Floats
+from mcframe.exact.chain import Chain
+from mcframe.exact.dynamics import Dynamics, expected
+from mcframe.model import Model
+
+
+class Values(NamedTuple):
+    """`endless` marks the states from which the policy may never end."""
+
+    values: Floats
+    q: Floats
+    endless: Bools
+
+
+def evaluate_policy(model: Model, policy: Floats, horizon: int | None = None) -> Values:
+    dynamics = Dynamics(model)
+    chain = Chain(dynamics, policy, model.gamma)
+    endless = chain.leads_to(np.flatnonzero(chain.loops >= 0))
+    if horizon is None:
+        values = chain.values()
+        return Values(values, dynamics.q(values), endless)
+    later = np.zeros(model.n_states)
+    for _ in range(horizon - 1):
+        later, before = chain.reward + model.gamma * (chain.onward @ later), later
+        if np.array_equal(later, before):
+            break
+    q = dynamics.q(later)
+    return Values(expected(policy, np.nan_to_num(q)), q, endless)
+
+
+def stationary_distribution(model: Model, policy: Floats) -> Floats:
+    """The share of a very long episode that is spent in each state."""
+    return Chain(Dynamics(model), policy, gamma=1.0).occupancy(model.start)

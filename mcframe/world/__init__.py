@@ -1,0 +1,25 @@
+"""The world language: from a text to a Model, and policies written on its map."""
+
+from mcframe.world.grid import ARROWS, ASCII_ARROWS, MOVES, Grid, Role
+from mcframe.world.policies import checked_policy, parse_policy, read_policy, uniform_policy
+from mcframe.world.reading import change_key, parse_world, read_world, shipped_worlds
+from mcframe.world.source import WorldError
+from mcframe.world.world import World
+
+__all__ = [
+    "ARROWS",
+    "ASCII_ARROWS",
+    "MOVES",
+    "Grid",
+    "Role",
+    "World",
+    "WorldError",
+    "change_key",
+    "checked_policy",
+    "parse_policy",
+    "parse_world",
+    "read_policy",
+    "read_world",
+    "shipped_worlds",
+    "uniform_policy",
+]
