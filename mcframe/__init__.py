@@ -5,10 +5,11 @@ The public API is what this module and `mcframe.plugin` export. Every other modu
 
 from importlib.metadata import version as _version
 
+from mcframe.api.evaluating import Evaluation, evaluate
 from mcframe.api.loading import load_world
 from mcframe.api.result import Interrupted, Result
-from mcframe.api.running import run
-from mcframe.api.solving import Evaluation, Solution, evaluate, solve
+from mcframe.api.running import resume, run
+from mcframe.api.solving import Solution, solve
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.world import World
@@ -24,6 +25,7 @@ __all__ = [
     "World",
     "evaluate",
     "load_world",
+    "resume",
     "run",
     "solve",
 ]

@@ -1,14 +1,17 @@
 """A finite Markov decision process as flat arrays. It knows nothing of grids."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mcframe.arrays import Bools, Floats, Ints, read_only
 from mcframe.errors import InputError
+from mcframe.outcomes import OutcomeTable, flatten_arrays, flatten_outcomes
+from mcframe.process import Process
 
 MAX_OUTCOMES = 100_000_000
 # Sums of returns, squared and weighted, must stay finite in 64 bits.
@@ -17,7 +20,7 @@ PROBABILITY_SLACK = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Model:
+class Model(Process):
     """States, the actions of each, and what each action can lead to.
 
     State s and action a form pair `s * len(actions) + a`, whose outcomes are the entries
@@ -27,8 +30,6 @@ class Model:
     `start` holds each state's probability of starting an episode.
     """
 
-    gamma: float
-    actions: tuple[str, ...]
     start: Floats
     offsets: Ints
     probability: Floats
@@ -37,40 +38,50 @@ class Model:
     ends: Bools
 
     def __post_init__(self) -> None:
-        self._set("actions", tuple(self.actions))
         for name in ("start", "probability", "reward"):
             self._set(name, self._vector(name, np.float64))
+        super().__post_init__()
         self._set("ends", self._vector("ends", np.bool_))
         self._set("offsets", self._indices("offsets", MAX_OUTCOMES + 1))
         self._set("next_state", self._indices("next_state", self.n_states))
         self._check_shapes()
         self._check_numbers()
-        self._set("gamma", float(self.gamma))
         self._set("ends", read_only(self.ends | self.terminal[self.next_state]))
 
-    def __repr__(self) -> str:
-        return f"<Model: {self.n_states} states, {self.n_actions} actions, gamma {self.gamma:g}>"
+    @classmethod
+    def from_outcomes(
+        cls, table: OutcomeTable, *, gamma: float, start: Any = None, axes: Sequence[str] = ()
+    ) -> Self:
+        """`table[state][action]` lists (probability, next state, reward), and optionally `ends`.
+
+        Any labels will do for states and actions. A terminal state has no actions. `start` is a
+        state or a dict of probabilities; by default any state that isn't terminal may start.
+        """
+        return cls(gamma=gamma, axes=axes, **flatten_outcomes(table, start))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        transitions: ArrayLike,
+        rewards: ArrayLike,
+        *,
+        gamma: float,
+        start: ArrayLike | None = None,
+    ) -> Self:
+        """`transitions[s, a, s']`, with `rewards[s, a]` or `rewards[s, a, s']`.
+
+        A row of zeros is an action outside A(s). `start` holds each state's probability.
+        """
+        return cls(gamma=gamma, **flatten_arrays(transitions, rewards, start))
 
     @property
     def n_states(self) -> int:
         return len(self.start)
 
-    @property
-    def n_actions(self) -> int:
-        return len(self.actions)
-
     @cached_property
     def available(self) -> Bools:
         """Whether each action is in A(s), by state, then action."""
         return read_only(np.diff(self.offsets).reshape(self.n_states, self.n_actions) > 0)
-
-    @cached_property
-    def terminal(self) -> Bools:
-        """Whether each state has no actions."""
-        return read_only(np.logical_not(self.available.any(axis=1)))
-
-    def _set(self, name: str, value: object) -> None:
-        object.__setattr__(self, name, value)
 
     def _vector(self, name: str, dtype: type | None) -> NDArray[Any]:
         try:
@@ -91,8 +102,6 @@ class Model:
         return read_only(indices.astype(np.int32))
 
     def _check_shapes(self) -> None:
-        if not self.n_states or not self.n_actions:
-            raise InputError("A model needs at least one state and one action.")
         if len(self.offsets) != self.n_states * self.n_actions + 1:
             raise InputError("A model's `offsets` needs an entry for each pair, and one more.")
         if self.offsets[0] != 0 or (self.offsets[1:] < self.offsets[:-1]).any():
@@ -102,8 +111,6 @@ class Model:
                 raise InputError(f"A model's `{name}` needs an entry for each outcome.")
 
     def _check_numbers(self) -> None:
-        if not 0 <= self.gamma <= 1:
-            raise InputError(f"gamma must be from 0 to 1, not {self.gamma}.")
         if not ((self.start >= 0).all() and abs(self.start.sum() - 1) <= PROBABILITY_SLACK):
             raise InputError("A model's `start` must be probabilities that sum to 1.")
         if self.start[self.terminal].any():

@@ -6,8 +6,10 @@ from mcframe.api.job import Job
 from mcframe.api.words import count, state_names
 from mcframe.arrays import Bools
 from mcframe.engine.learner import Learner, Snapshot
-from mcframe.exact import Grade, Grader, epsilon_greedy, evaluate_policy
+from mcframe.exact import Grader, evaluate_policy
+from mcframe.grade import Grade
 from mcframe.plugin.run import ANY
+from mcframe.softening import epsilon_greedy
 
 FEW_SAMPLES = 100
 # Past this, episodes are too long for their length to be worth checking as a cause.
@@ -56,7 +58,7 @@ def causes(job: Job, learner: Learner, last: Snapshot, grader: Grader, grade: Gr
             f"pairs never visited: {untried.sum():,} in the states with a wrong action, at "
             f"{state_names(world, untried.any(axis=1))}. Raise the budget, or explore more."
         )
-    if learner.clock.cut_episodes:
+    if learner.clock.cut_episodes and settings.visit:
         found += _cut_short(job, last, grader, wrong)
     if settings.average == "mean" and settings.algo.average:
         found.append(
@@ -69,13 +71,15 @@ def causes(job: Job, learner: Learner, last: Snapshot, grader: Grader, grade: Gr
             f"too few samples: the best action has under {FEW_SAMPLES} at "
             f"{state_names(world, scarce)}. Raise the budget."
         )
+    if settings.alpha and not found:
+        found.append("a constant step size leaves noise in q for good. Try a smaller --alpha.")
     fallback = "too few samples to tell close actions apart. Raise the budget."
     return [f"Likely cause: {cause}" for cause in found or [fallback]]
 
 
 def _cut_short(job: Job, last: Snapshot, grader: Grader, wrong: Bools) -> list[str]:
     """A cut is to blame where it hides more of the optimal value than the wrong action loses."""
-    model, best = job.world.model, grader.optimum
+    model, best = grader.model, grader.optimum
     horizon = job.settings.length + job.settings.tail
     if horizon > LONGEST_CHECKED:
         return []

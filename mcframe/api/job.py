@@ -1,5 +1,6 @@
 """One run, fully settled: all that its numbers depend on."""
 
+import sys
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -15,7 +16,7 @@ from mcframe.engine.learner import Learner
 from mcframe.engine.settings import Request, Settings, resolve
 from mcframe.plugin.registry import Registry, installed
 from mcframe.plugin.run import ANY
-from mcframe.world import World, uniform_policy
+from mcframe.world import World, known_model, uniform_policy
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,7 +36,6 @@ class Job:
     def record(self) -> dict[str, Any]:
         """Every resolved setting, under the name of its flag: enough to run it again."""
         settings, world = self.settings, self.world
-        start = ",".join(f"{k}{i + 1}" for k, i in zip("sa", self.start, strict=True) if i != ANY)
         policy = self.initial_policy
         record = {
             "world": world.name,
@@ -46,7 +46,7 @@ class Job:
             "visit": settings.visit and settings.visit.name,
             "steps": settings.steps,
             "episodes": settings.episodes,
-            "start": start or None,
+            "start": fields.start(self.start),
             "length": settings.length,
             "tail": settings.tail,
             "average": settings.average,
@@ -56,16 +56,11 @@ class Job:
             "initial_q": settings.initial_q,
             "seed": settings.seed,
             "interpret": settings.interpret,
-            "options": {
-                f"{plugin.name}.{name}": value
-                for plugin, options in settings.options.items()
-                for name, value in options.items()
-                if value is not None
-            },
+            "options": fields.options(settings),
             "plugins": {str(plugin): fingerprint(plugin.function) for plugin in settings.plugins},
             "versions": dict(_versions()),
         }
-        return {name: value for name, value in record.items() if value is not None}
+        return fields.present(record)
 
 
 def prepare(
@@ -79,7 +74,7 @@ def prepare(
     pair = (ANY, ANY) if start is None else parse_start(start, world.model)
     if start is not None:
         only = (np.arange(world.model.n_states) == pair[0]).astype(np.float64)
-        world = replace(world, model=replace(world.model, start=only))
+        world = replace(world, model=replace(known_model(world), start=only))
     is_uniform = isinstance(initial_policy, str) and initial_policy == "uniform"
     policy = None if is_uniform else load_policy(initial_policy, world)
     return Job(world=world, settings=settings, start=pair, initial_policy=policy)
@@ -87,4 +82,6 @@ def prepare(
 
 @cache
 def _versions() -> dict[str, str]:
-    return {package: version(package) for package in ("mcframe", "numpy", "numba")}
+    packages = {package: version(package) for package in ("mcframe", "numpy", "numba")}
+    # A plugin's hash is of its bytecode, which differs from one Python to the next.
+    return packages | {"python": "{}.{}".format(*sys.version_info)}

@@ -3,20 +3,24 @@
 import difflib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from numpy.typing import ArrayLike
 
+from mcframe.api import saving
 from mcframe.arrays import Floats
 from mcframe.errors import InputError
 from mcframe.model import Model
-from mcframe.plugin import Option
+from mcframe.plugin import Option, WorldSource
+from mcframe.plugin.registry import Registry, installed
 from mcframe.plugin.run import ANY
+from mcframe.process import Environment, Process
 from mcframe.world import (
     World,
     checked_policy,
+    parse_policy,
     parse_world,
     read_policy,
     read_world,
@@ -24,7 +28,7 @@ from mcframe.world import (
     uniform_policy,
 )
 
-WorldLike = str | os.PathLike[str] | World | Model
+WorldLike = str | os.PathLike[str] | World | Model | Environment
 PolicyLike = str | os.PathLike[str] | ArrayLike
 
 GAMMA = Option("gamma", None, "The discount, in place of the world's.", type=float, low=0, high=1)
@@ -33,13 +37,22 @@ GAMMA = Option("gamma", None, "The discount, in place of the world's.", type=flo
 def load_world(
     source: WorldLike, *, gamma: float | None = None, changes: str | Sequence[str] = ()
 ) -> World:
-    """The world of a path, a shipped name, a text of several lines, or a Model.
+    """The world of a path, a shipped name, `SOURCE:…`, a text of several lines, or a Model.
 
     `gamma` replaces its discount, and `changes` are statements that replace its own, as `--set`.
     """
+    return open_world(source, gamma, changes, installed)
+
+
+def open_world(
+    source: WorldLike,
+    gamma: float | None,
+    changes: str | Sequence[str],
+    plugins: Callable[[], Registry],
+) -> World:
     changes = (changes,) if isinstance(changes, str) else tuple(changes)
     gamma = None if gamma is None else GAMMA.checked(gamma)
-    if isinstance(source, Model):
+    if isinstance(source, Model | Environment):
         source = World(name="model", model=source)
     if isinstance(source, World):
         return _changed(source, gamma, changes)
@@ -47,34 +60,50 @@ def load_world(
         raise InputError(f"A world is a path, a name, a text or a Model, not {source!r:.60}.")
     if isinstance(source, str) and "\n" in source:
         return parse_world(source, changes=changes, gamma=gamma)
-    return read_world(_find(os.fspath(source)), changes=changes, gamma=gamma)
+    found = _find(os.fspath(source), plugins) if isinstance(source, str) else Path(source)
+    if isinstance(found, World):
+        return _changed(found, gamma, changes)
+    return read_world(found, changes=changes, gamma=gamma)
 
 
-def shipped_world(name: str) -> Path:
-    shipped = shipped_worlds()
-    if name not in shipped:
-        close = difflib.get_close_matches(name, shipped, n=1)
-        guess = f" Did you mean {close[0]}?" if close else ""
-        raise InputError(f"No shipped world is named {name!r}.{guess} See `mcframe worlds`.")
-    return shipped[name]
+def named_sources(registry: Registry) -> dict[str, WorldSource]:
+    """The sources that are one world each."""
+    return {name: s for name, s in registry.named(WorldSource).items() if not s.takes_argument}
+
+
+def no_such_world(name: str, registry: Registry) -> str:
+    close = difflib.get_close_matches(name, [*shipped_worlds(), *named_sources(registry)], n=1)
+    guess = f" Did you mean {close[0]}?" if close else ""
+    return f"No shipped world is named {name!r}.{guess} See `mcframe worlds`."
 
 
 def load_policy(source: PolicyLike, world: World) -> Floats:
-    """The probabilities of `"uniform"`, a policy file, or an array by state, then action."""
+    """The probabilities of `"uniform"`, a policy file or its text, a saved run, or an array."""
     if isinstance(source, str) and source == "uniform":
         return uniform_policy(world.model)
+    if isinstance(source, str | os.PathLike) and saving.is_saved_run(Path(source)):
+        saved, _ = saving.read(Path(source))
+        if saved.world.model.actions != world.model.actions:
+            raise InputError(f"{source} has other actions than {', '.join(world.model.actions)}.")
+        return checked_policy(saved.policy, world.model)
+    if isinstance(source, str) and "\n" in source:
+        return parse_policy(source, world)
     if isinstance(source, str | os.PathLike):
         return read_policy(Path(source), world)
     return checked_policy(source, world.model)
 
 
-def parse_start(text: str, model: Model) -> tuple[int, int]:
+def parse_start(text: str, model: Process) -> tuple[int, int]:
     """The state and the action (or ANY) of `s1` or `s1,a1`, counted from 0."""
     found = re.fullmatch(
         r"\(?s(\d{1,9})(?:[,，]a(\d{1,9}))?\)?", "".join(str(text).lower().split())
     )
     if not found:
         raise InputError(f"--start takes a state or a pair, such as s1 or s1,a1, not {text!r}.")
+    if not isinstance(model, Model):
+        raise InputError(
+            "--start can't be used: this world can only be played from its own starts."
+        )
     state = int(found[1]) - 1
     if not 0 <= state < model.n_states:
         raise InputError(f"--start {text}: the states are s1 to s{model.n_states}.")
@@ -88,16 +117,36 @@ def parse_start(text: str, model: Model) -> tuple[int, int]:
     return state, action
 
 
-def _find(name: str) -> Path:
+def _find(name: str, plugins: Callable[[], Registry]) -> Path | World:
     # Unlike Path's, these tests don't raise on a name that is too long or can't be looked up.
     if os.path.isfile(name):  # noqa: PTH113
         return Path(name)
-    if re.fullmatch(r"[\w-]+", name) and (name in shipped_worlds() or not os.path.exists(name)):  # noqa: PTH110
-        try:
-            return shipped_world(name)
-        except InputError as error:
-            raise InputError(f"There is no file {name!r}. {error}") from None
+    if name in shipped_worlds():
+        return shipped_worlds()[name]
+    prefix, colon, argument = name.partition(":")
+    if source := plugins().named(WorldSource).get(prefix):
+        if source.takes_argument != bool(colon):
+            usage = f"{prefix}:…" if source.takes_argument else f"{prefix}, with nothing after it"
+            raise InputError(f"Write the world {name!r} as {usage}. {source.summary}")
+        return World(name=name, model=_from_source(source, name, [argument] * bool(colon)))
+    if re.fullmatch(r"[\w-]+", name) and not os.path.exists(name):  # noqa: PTH110
+        raise InputError(f"There is no file {name!r}. {no_such_world(name, plugins())}")
+    if re.fullmatch(r"[a-z][\w-]+", prefix) and colon and not os.path.exists(name):  # noqa: PTH110
+        raise InputError(
+            f"There is no file {name!r}, and no source {prefix}. See `mcframe plugins`."
+        )
     return Path(name)
+
+
+def _from_source(source: WorldSource, name: str, arguments: list[str]) -> Model | Environment:
+    try:
+        made = source.function(*arguments)
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"Can't open {name}. {cause}") from error
+    if not isinstance(made, Model | Environment):
+        raise InputError(f"The {source} must return a Model or an Environment, not {made!r:.60}.")
+    return made
 
 
 def _changed(world: World, gamma: float | None, changes: tuple[str, ...]) -> World:

@@ -1,19 +1,21 @@
 """What a run gives back."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from mcframe.api import fields
 from mcframe.arrays import Floats, Ints
 from mcframe.engine.learner import Snapshot
+from mcframe.engine.tracing import Round
+from mcframe.grade import Grade
+from mcframe.pictured import Pictured
 from mcframe.world import World
-
-if TYPE_CHECKING:
-    from mcframe.exact import Grade
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
+class Result(Pictured):
     """Arrays go by state, then action. `values` belongs to `policy`; `exact` grades `greedy`.
 
     `verdict` is the grade in words, and `notes` are warnings and likely causes of a shortfall.
@@ -21,24 +23,46 @@ class Result:
     """
 
     world: World
-    values: Floats
-    q: Floats
-    policy: Floats
-    greedy: Ints
-    visits: Ints
-    steps: int
-    episodes: int
     cut_episodes: int
     stopped: str
     seconds: float
     settings: dict[str, Any]
-    exact: "Grade | None"
+    exact: Grade | None
     verdict: str
     notes: tuple[str, ...]
     history: tuple[Snapshot, ...]
+    trace: tuple[Round, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Result of {self.settings['algo']} on {self.world.name!r}. {self.verdict}>"
+
+    @property
+    def values(self) -> Floats:
+        return self.history[-1].values
+
+    @property
+    def q(self) -> Floats:
+        return self.history[-1].q
+
+    @property
+    def policy(self) -> Floats:
+        return self.history[-1].policy
+
+    @property
+    def greedy(self) -> Ints:
+        return self.history[-1].greedy
+
+    @property
+    def visits(self) -> Ints:
+        return self.history[-1].visits
+
+    @property
+    def steps(self) -> int:
+        return self.history[-1].steps
+
+    @property
+    def episodes(self) -> int:
+        return self.history[-1].episodes
 
     def to_dict(self) -> dict[str, Any]:
         """What `run --json` prints."""
@@ -55,25 +79,26 @@ class Result:
             "stopped": self.stopped,
             "seconds": self.seconds,
             "settings": self.settings,
-            **({"exact": grade_fields(self.exact)} if self.exact else {}),
+            **({"exact": fields.grade(self.exact)} if self.exact else {}),
             "verdict": self.verdict,
             "notes": list(self.notes),
+            **({"trace": [*map(self._round_fields, self.trace)]} if self.trace else {}),
+        }
+
+    def _round_fields(self, traced: Round) -> dict[str, Any]:
+        return {
+            "paths": [
+                {k: np.asarray(v).tolist() for k, v in vars(p).items()} for p in traced.paths
+            ],
+            "episodes": traced.after.episodes,
+            "q": fields.by_pair(traced.after.q, self.world),
+            "policy": fields.by_pair(traced.after.policy, self.world),
         }
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. `result` holds what it had learned."""
+    """Ctrl-C stopped the work. `result` is what the call would have returned, as far as it got."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__(result)
         self.result = result
-
-
-def grade_fields(grade: "Grade") -> dict[str, Any]:
-    return {
-        "gap": fields.number(grade.gap),
-        "start_gap": fields.number(grade.start_gap),
-        "optimal_states": int(grade.optimal_states),
-        **({} if grade.soft_gap is None else {"soft_gap": fields.number(grade.soft_gap)}),
-        "unbounded_states": grade.unbounded_states.tolist(),
-    }

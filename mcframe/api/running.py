@@ -1,27 +1,26 @@
-"""`run`: learn, then grade what was learned."""
+"""`run` and `resume`: learn, then grade what was learned."""
 
+import os
+import time
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
+from mcframe.api import saving
 from mcframe.api.job import Job, prepare
 from mcframe.api.loading import PolicyLike, WorldLike, load_world
 from mcframe.api.result import Interrupted, Result
+from mcframe.api.resuming import PluginsLike, continuation, registry_with
+from mcframe.api.watcher import Watcher
 from mcframe.engine.driver import drive
 from mcframe.engine.learner import Learner, Snapshot
+from mcframe.engine.memory import remember
 from mcframe.engine.settings import Request
-from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
+from mcframe.engine.tracing import Tracer
+from mcframe.plugin import Algorithm, Option, PolicyType, VisitStrategy
 
-
-class Watcher:
-    """Is told how a run is going. This one does nothing about it."""
-
-    def compiling(self) -> None:
-        """No cached build was found, so the next few seconds go to compiling."""
-
-    def learning(self, learner: Learner) -> None:
-        """Called between episodes, several times a second."""
-
-    def grading(self) -> None:
-        """Learning is over, and the exact answer is next."""
+TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=1000)
+CHECKPOINT_SECONDS = 1.0
 
 
 def run(
@@ -40,15 +39,17 @@ def run(
     initial_policy: PolicyLike = "uniform",
     initial_q: float = 0.0,
     seed: int = 0,
-    exact: bool = True,
+    exact: bool | None = None,
     interpret: bool = False,
+    trace: int = 0,
+    out: str | os.PathLike[str] | None = None,
     options: Mapping[str, object] | None = None,
     **plugin_options: object,
 ) -> Result:
     """Learn a policy for `world`. The arguments are the flags of `mcframe run`.
 
-    A plugin's option is a keyword, as `epsilon=0.2`, or a `PLUGIN.NAME` key of `options`.
-    Ctrl-C raises `Interrupted`, which holds the result so far.
+    A plugin is a name or the plugin itself. Its option is a keyword, as `epsilon=0.2`, or a
+    `PLUGIN.NAME` key of `options`. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
     request = Request(
         algo=algo,
@@ -65,44 +66,78 @@ def run(
         interpret=interpret,
         options={**plugin_options, **(options or {})},
     )
-    result = perform(prepare(load_world(world), request, start, initial_policy), exact, Watcher())
+    job = prepare(load_world(world), request, start, initial_policy)
+    path = None if out is None else Path(out)
+    return _raising(Course(job, job.learner(), [], path).perform(exact, Watcher(), int(trace)))
+
+
+def resume(
+    path: str | os.PathLike[str], *, plugins: PluginsLike = (), exact: bool | None = None
+) -> Result:
+    """Go on with a saved run, and keep saving it. `plugins` are those that aren't installed."""
+    job, learner, history, notes = continuation(Path(path), registry_with(plugins))
+    result = Course(job, learner, history, Path(path)).perform(exact, Watcher())
+    return _raising(replace(result, notes=(*notes, *result.notes)))
+
+
+class Course:
+    """One run, from where it stands to its end. With `out`, it is saved as it goes."""
+
+    def __init__(
+        self, job: Job, learner: Learner, history: list[Snapshot], out: Path | None = None
+    ) -> None:
+        self.job, self.learner, self.history, self.out = job, learner, history, out
+        self._next_checkpoint = 0.0
+
+    def perform(self, exact: bool | None, watcher: Watcher, trace: int = 0) -> Result:
+        TRACE.checked(trace)
+        if self.out:
+            saving.check_replaceable(self.out)
+        self.learner.compile(watcher.compiling)
+        tracer = Tracer(self.learner, trace) if trace else None
+
+        def on_pause() -> None:
+            watcher.learning(self.learner)
+            self._checkpoint()
+
+        # The first save waits, so that a run that fails at once costs no older file.
+        self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS / 4
+        result = self.result(drive(self.learner, on_pause, self.history, tracer))
+        self._save(result)
+        # scipy takes long to import, and commands that run nothing don't need it.
+        from mcframe.api.verdict import judged
+
+        watcher.solving()
+        result = judged(result, self.job, self.learner, exact)
+        self._save(result)
+        return replace(result, trace=tuple(tracer.rounds)) if tracer else result
+
+    def result(self, stopped: str) -> Result:
+        last = self.learner.snapshot()
+        return Result(
+            world=self.job.world,
+            cut_episodes=self.learner.clock.cut_episodes,
+            stopped=stopped,
+            seconds=self.learner.seconds,
+            settings=self.job.record(),
+            exact=None,
+            verdict="Not graded: it was saved before its end. Go on with `mcframe run --resume`.",
+            notes=(),
+            history=(*self.history, last),
+        )
+
+    def _checkpoint(self) -> None:
+        if self.out and (began := time.monotonic()) > self._next_checkpoint:
+            self._save(self.result("interrupted"))
+            took = time.monotonic() - began
+            self._next_checkpoint = began + max(CHECKPOINT_SECONDS, 20 * took)
+
+    def _save(self, result: Result) -> None:
+        if self.out:
+            saving.save(self.out, result, remember(self.learner))
+
+
+def _raising(result: Result) -> Result:
     if result.stopped == "interrupted":
         raise Interrupted(result)
     return result
-
-
-def perform(job: Job, exact: bool, watcher: Watcher) -> Result:
-    learner = job.learner()
-    learner.compile(watcher.compiling)
-    history: list[Snapshot] = []
-    stopped = drive(learner, history, lambda: watcher.learning(learner))
-    watcher.grading()
-    return conclude(job, learner, history, stopped, exact)
-
-
-def conclude(
-    job: Job, learner: Learner, history: list[Snapshot], stopped: str, exact: bool
-) -> Result:
-    # scipy takes long to import, and commands that run nothing don't need it.
-    from mcframe.api.verdict import judge
-
-    last = learner.snapshot()
-    grade, verdict, notes = judge(job, learner, last, exact)
-    return Result(
-        world=job.world,
-        values=last.values,
-        q=last.q,
-        policy=last.policy,
-        greedy=last.greedy,
-        visits=last.visits,
-        steps=last.steps,
-        episodes=last.episodes,
-        cut_episodes=learner.clock.cut_episodes,
-        stopped=stopped,
-        seconds=learner.seconds,
-        settings=job.record(),
-        exact=grade,
-        verdict=verdict,
-        notes=tuple(notes),
-        history=(*history, last),
-    )

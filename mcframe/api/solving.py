@@ -1,4 +1,4 @@
-"""Exact answers: `solve` and `evaluate`."""
+"""`solve`: the exact optimum."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 
 from mcframe.api import fields
-from mcframe.api.loading import PolicyLike, WorldLike, load_policy, load_world
+from mcframe.api.loading import WorldLike, load_world
 from mcframe.arrays import Bools, Floats, Ints
+from mcframe.pictured import Pictured
 from mcframe.plugin import Option
-from mcframe.world import World
+from mcframe.softening import epsilon_greedy
+from mcframe.world import World, known_model
 
 EPSILON = Option("epsilon", 0.0, "The chance of a random action.", low=0, high=1)
-HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1)
+HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1, high=1_000_000)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Solution:
+class Solution(Pictured):
     """The best values, and `policy`, which attains them. `best_actions` marks all that tie."""
 
     world: World
@@ -45,37 +47,13 @@ class Solution:
         }
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Evaluation:
-    """A policy's exact values. `endless` marks the states from which it may never end."""
-
-    world: World
-    policy: Floats
-    values: Floats
-    q: Floats
-    endless: Bools
-
-    def __repr__(self) -> str:
-        return f"<Evaluation on {self.world.name!r}>"
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `evaluate --json` prints."""
-        return {
-            **fields.world_fields(self.world),
-            "values": fields.numbers(self.values),
-            "q": fields.by_pair(self.q, self.world),
-            "policy": fields.by_pair(self.policy, self.world),
-            "endless_states": np.flatnonzero(self.endless).tolist(),
-        }
-
-
 def solve(world: WorldLike, *, epsilon: float = 0.0, horizon: int | None = None) -> Solution:
     """The optimal values: of the best ε-greedy policy with `epsilon`, of T steps with `horizon`."""
     from mcframe import exact
 
     world, epsilon = load_world(world), EPSILON.checked(epsilon)
     horizon = None if horizon is None else HORIZON.checked(horizon)
-    best = exact.optimum(world.model, epsilon, horizon)
+    best = exact.optimum(known_model(world), epsilon, horizon)
     return Solution(
         world=world,
         epsilon=epsilon,
@@ -84,17 +62,5 @@ def solve(world: WorldLike, *, epsilon: float = 0.0, horizon: int | None = None)
         q=best.q,
         greedy=best.greedy,
         best_actions=best.best,
-        policy=exact.epsilon_greedy(world.model, best.greedy, epsilon),
-    )
-
-
-def evaluate(world: WorldLike, policy: PolicyLike, *, epsilon: float = 0.0) -> Evaluation:
-    """The exact values of `policy`, which takes a random action instead with chance `epsilon`."""
-    from mcframe import exact
-
-    world = load_world(world)
-    softened = exact.soften(world.model, load_policy(policy, world), EPSILON.checked(epsilon))
-    found = exact.evaluate_policy(world.model, softened)
-    return Evaluation(
-        world=world, policy=softened, values=found.values, q=found.q, endless=found.endless
+        policy=epsilon_greedy(world.model, best.greedy, epsilon),
     )

@@ -1,41 +1,62 @@
 """A run's grade, in plain words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mcframe.api.causes import causes, handicaps
 from mcframe.api.job import Job
+from mcframe.api.result import Result
 from mcframe.api.words import count, state_name, state_names
 from mcframe.arrays import Bools
 from mcframe.engine.learner import Learner, Snapshot
-from mcframe.exact import Grade, Grader, UnboundedError, epsilon_greedy
+from mcframe.exact import Grader, UnboundedError
+from mcframe.grade import Grade
 from mcframe.model import Model
+from mcframe.softening import epsilon_greedy
 from mcframe.world import World
 
+# Past this, solving takes longer than most runs, so it has to be asked for.
+GRADED_STATES = 250_000
 
-def judge(
-    job: Job, learner: Learner, last: Snapshot, exact: bool
-) -> tuple[Grade | None, str, list[str]]:
-    """The grade, the verdict and the notes."""
-    notes = handicaps(job)
-    if not exact:
-        return None, "Not graded.", notes
-    try:
-        grader = Grader(job.world.model)
-    except UnboundedError:
-        reason = "at γ = 1 some optimal values aren't finite. Try --gamma 0.99."
-        return None, f"Not graded: {reason}", notes
-    epsilon = _shared_epsilon(job.world.model, last, learner.policy.is_improved)
-    try:
-        grade = grader.grade(last.greedy, epsilon)
-    except UnboundedError:
-        grade = grader.grade(last.greedy)
+
+def judged(result: Result, job: Job, learner: Learner, exact: bool | None) -> Result:
+    """The result with its grade, its verdict and its notes."""
+    result = replace(result, notes=tuple(handicaps(job)))
+    grader = grader_for(job.world, exact)
+    if isinstance(grader, str):
+        return replace(result, verdict=grader)
+    last = result.history[-1]
+    grade, epsilon = graded(grader, learner, last)
     verdict = _verdict(job.world, grade, job.settings.algo.exploring_starts)
     if grade.soft_gap is not None:
         shortfall = f"{grade.soft_gap:.3g} short of the best" if grade.soft_gap else "the best"
-        verdict += (
-            f" Among ε-greedy policies with ε = {epsilon:g}, from the start it is {shortfall}."
-        )
-    return grade, verdict, notes + causes(job, learner, last, grader, grade)
+        verdict += f" From the start it is {shortfall} ε-greedy policy for ε = {epsilon:g}."
+    notes = (*result.notes, *causes(job, learner, last, grader, grade))
+    return replace(result, exact=grade, verdict=verdict, notes=notes)
+
+
+def grader_for(world: World, exact: bool | None) -> Grader | str:
+    """The world's grader, or the reason why it has none."""
+    if exact is not None and not exact:
+        return "Not graded."
+    if not isinstance(world.model, Model):
+        return "Not graded: this world can only be played, so it has no exact answer."
+    if exact is None and world.model.n_states > GRADED_STATES:
+        return "Not graded: solving so large a world is slow. Add --exact to wait for it."
+    try:
+        return Grader(world.model)
+    except UnboundedError:
+        return "Not graded: at γ = 1 some optimal values aren't finite. Try --gamma 0.99."
+
+
+def graded(grader: Grader, learner: Learner, last: Snapshot) -> tuple[Grade, float | None]:
+    """The grade, and the ε that its `soft_gap` is for."""
+    epsilon = _shared_epsilon(grader.model, last, learner.policy.is_improved)
+    try:
+        return grader.grade(last.greedy, epsilon), epsilon
+    except UnboundedError:
+        return grader.grade(last.greedy), None
 
 
 def _shared_epsilon(model: Model, last: Snapshot, improved: Bools) -> float | None:

@@ -11,10 +11,13 @@ def count(n: int | np.integer, noun: str) -> str:
 
 
 def state_name(world: World, state: int) -> str:
-    if world.grid is None:
+    if world.grid:
+        row, column = world.grid.cells[state] + 1
+        return f"s{state + 1} ({row},{column})"
+    if world.model.states is None:
         return f"s{state + 1}"
-    row, column = world.grid.cells[state] + 1
-    return f"s{state + 1} ({row},{column})"
+    label = world.model.states[state]
+    return f"s{state + 1} ({', '.join(map(str, label)) if isinstance(label, tuple) else label})"
 
 
 def state_names(world: World, chosen: Bools, most: int = 4) -> str:

@@ -1,17 +1,38 @@
-"""Defaults, from the size of a world and its γ alone."""
+"""Defaults, from the size of a world and its γ alone. docs/algorithms.md gives the reasons."""
 
 import math
 
-NEGLIGIBLE = 1e-3
+LEAST_STEPS, MOST_STEPS = 50_000_000, 1_000_000_000
+EPISODES_A_PAIR = 300
+# About how much slower a step is when it can't be compiled.
+INTERPRETED = 100
 
 
-def steps(n_pairs: int) -> int:
-    return 50_000_000
+def steps(n_pairs: int, episode_steps: int, compiled: bool) -> int:
+    budget = min(max(LEAST_STEPS, EPISODES_A_PAIR * n_pairs * episode_steps), MOST_STEPS)
+    return budget if compiled else LEAST_STEPS // INTERPRETED
 
 
-def length_and_tail(n_states: int, gamma: float, exploring_starts: bool) -> tuple[int, int]:
-    """The steps that give samples, and the steps that complete their returns."""
-    crossing = math.ceil(10 * math.sqrt(n_states))
-    fade = math.ceil(math.log(NEGLIGIBLE) / math.log(gamma)) if 0 < gamma < 1 else 0
-    tail = 0 if gamma == 0 else max(crossing, min(fade or 200, 20 * crossing))
-    return (20 if exploring_starts else 2 * crossing), tail
+def length(n_states: int, exploring_starts: bool) -> int:
+    """Chosen starts reach every state at once. Otherwise the samples have to walk there."""
+    return 20 if exploring_starts else max(50, _crossing(n_states))
+
+
+def tail(n_states: int, gamma: float) -> int:
+    """Long enough to cross the world, and for the discount to fall to a thousandth."""
+    crossing = _crossing(n_states)
+    fade = _fade(gamma, 1e-3) if gamma < 1 else 200
+    return max(crossing, min(fade, 1000 + 10 * crossing)) if gamma else 0
+
+
+def prediction_tail(gamma: float) -> int:
+    """An estimate is to be read with its standard error, so what a cut hides must be far less."""
+    return min(_fade(gamma, 1e-7), 20_000) if gamma < 1 else 10_000
+
+
+def _crossing(n_states: int) -> int:
+    return min(2 * n_states, math.ceil(20 * math.sqrt(n_states)))
+
+
+def _fade(gamma: float, negligible: float) -> int:
+    return math.ceil(math.log(negligible) / math.log(gamma)) if gamma else 0

@@ -1,4 +1,4 @@
-"""Takes a learner to the end of its budget in short stretches, so that it can be watched and stopped."""
+"""Takes a learner through its budget in short stretches, so that it can be watched and stopped."""
 
 import signal
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from mcframe.engine.learner import Learner, Snapshot
+from mcframe.engine.tracing import Tracer
 
 STRETCH_SECONDS = 0.05
 FIRST_MARK = 128
@@ -15,16 +16,21 @@ MARKS_A_DOUBLING = 4
 HISTORY_PAIRS = 3_000_000
 
 
-def drive(learner: Learner, history: list[Snapshot] | None, on_pause: Callable[[], None]) -> str:
+def drive(
+    learner: Learner,
+    on_pause: Callable[[], None],
+    history: list[Snapshot] | None = None,
+    tracer: Tracer | None = None,
+) -> str:
     """Run until it is over, adding to `history`, and return why it stopped."""
     clock = learner.clock
     spacing = _spacing(learner.slots.available.size)
-    stretch = FIRST_MARK
+    stretch = FIRST_MARK if learner.settings.interpret else 2**16
     with _deferred_interrupt() as interrupted:
         while not clock.is_over() and not interrupted.is_set():
             mark = _next_mark(clock.steps, spacing) if history is not None and spacing else None
             began, until = time.perf_counter(), clock.steps + stretch
-            learner.advance(min(until, mark or until))
+            (tracer or learner).advance(min(until, mark or until))
             if clock.steps >= until and time.perf_counter() - began < STRETCH_SECONDS:
                 stretch *= 2
             if history is not None and mark and clock.steps >= mark and not clock.is_over():
@@ -36,7 +42,7 @@ def drive(learner: Learner, history: list[Snapshot] | None, on_pause: Callable[[
 
 
 def _spacing(n_pairs: int) -> int | None:
-    """How many marks lie between snapshots: more in a large world, and no snapshots in a huge one."""
+    """How many marks lie between snapshots: more in a large world, and in a huge one, all."""
     spacing = 1 + 100 * n_pairs // HISTORY_PAIRS
     return spacing if spacing <= 4 * MARKS_A_DOUBLING else None
 

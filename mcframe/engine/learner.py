@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcframe.arrays import Floats, Ints
 from mcframe.engine import faults
@@ -14,7 +16,9 @@ from mcframe.engine.kernel.clock import Clock
 from mcframe.engine.kernel.episode import Episode
 from mcframe.engine.kernel.estimates import Estimates
 from mcframe.engine.kernel.loop import Loop
+from mcframe.engine.kernel.player import PlayedSimulator
 from mcframe.engine.kernel.policy import Policy
+from mcframe.engine.kernel.prediction import Prediction
 from mcframe.engine.kernel.run import Run
 from mcframe.engine.kernel.simulator import ModelSimulator
 from mcframe.engine.settings import Settings
@@ -23,6 +27,7 @@ from mcframe.model import Model
 from mcframe.plugin import VisitStrategy
 from mcframe.plugin.kinds import Plugin
 from mcframe.plugin.run import ANY
+from mcframe.process import Environment
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,35 +53,45 @@ def _no_samples() -> None:
 
 
 class Learner:
-    """`start` is a state and an action (either may be ANY) in place of the world's starts."""
+    """`start` is a state and an action (either may be ANY) in place of the world's starts.
+
+    With a `target` policy it predicts that policy's values, and follows `initial_policy` for good.
+    """
 
     def __init__(
         self,
-        model: Model,
+        model: Model | Environment,
         settings: Settings,
         initial_policy: Floats,
         start: tuple[int, int] = (ANY, ANY),
-        by_state: bool = False,
+        target: Floats | None = None,
     ) -> None:
         self.settings = settings
         self.seconds = 0.0
+        self.tables: dict[str, NDArray[Any]] = {}
         self.slots = slots = Slots(model.available)
-        self.clock = Clock(settings.steps, settings.episodes)
+        episodes = min(filter(None, (settings.episodes, settings.own_episodes)), default=None)
+        self.clock = Clock(settings.steps, episodes)
         chance = Chance(settings.seed)
         estimates = Estimates(slots, settings.initial_q, settings.average, settings.alpha or 0.0)
         self.policy = Policy(self._bind(settings.policy), initial_policy, slots, estimates, chance)
         self.episode = Episode(
-            ModelSimulator(model, slots, chance),
+            ModelSimulator(model, slots, chance)
+            if isinstance(model, Model)
+            else PlayedSimulator(model, chance),
             self.policy,
             self.clock,
             self._bind(settings.visit or VisitStrategy("none", _no_samples)),
             length=settings.length,
             tail=settings.tail,
-            by_state=by_state,
+            by_state=target is not None,
         )
-        first_slot = ANY if start[1] == ANY else slots.slot(*start)
-        run = Run(self.episode, slots, model.gamma, (start[0], first_slot))
-        self.loop = Loop(self._bind(settings.algo), run, self.policy, self.clock)
+        start = (start[0], ANY if start[1] == ANY else slots.slot(*start))
+        if target is None:
+            self.run = Run(self.episode, slots, model.gamma, start)
+        else:
+            self.run = Prediction(self.episode, slots, model.gamma, start, target)
+        self.loop = Loop(self._bind(settings.algo), self.run, self.policy, self.clock)
         self._advance: Callable[[int, bool], None] = self.loop.advance
 
     def compile(self, on_compile: Callable[[], None] = lambda: None) -> None:
@@ -132,13 +147,13 @@ class Learner:
 
     def _bind(self, plugin: Plugin) -> Bound:
         n_states, width = self.slots.shape
-        shapes: dict[str | int, int | tuple[int, int]] = {
+        shapes: dict[object, Any] = {
             "pair": (n_states, width),
             "state": n_states,
             "key": n_states * width,
             "step": self.settings.length + self.settings.tail,
         }
-        tables = {t.name: np.full(shapes.get(t.per, t.per), t.fill) for t in plugin.tables}  # type: ignore[arg-type]
-        return bind(
-            plugin.function, plugin.inputs, {**self.settings.options.get(plugin, {}), **tables}
-        )
+        tables = {t.name: np.full(shapes.get(t.per, t.per), t.fill) for t in plugin.tables}
+        self.tables |= {f"{plugin.kind.split()[0]}.{name}": table for name, table in tables.items()}
+        options = self.settings.options.get(plugin, {})
+        return bind(plugin.function, plugin.inputs, {**options, **tables})

@@ -11,6 +11,7 @@ from mcframe.model import MAX_REWARD, Model
 from mcframe.plugin import Algorithm, Option, PolicyType, Setup, VisitStrategy
 from mcframe.plugin.kinds import Plugin
 from mcframe.plugin.registry import Registry
+from mcframe.process import Process
 
 MAX_LENGTH = 10_000_000
 
@@ -23,7 +24,9 @@ TAIL = Option(
     "tail", None, "Further steps, which only complete returns.", type=int, low=0, high=MAX_LENGTH
 )
 AVERAGE = Option("average", None, "How samples are averaged.", type=str, choices=AVERAGES)
-ALPHA = Option("alpha", 0.1, "The step size of --average constant.", low=1e-12, high=1)
+ALPHA = Option(
+    "alpha", 0.05, "The step size of --average constant, which it implies.", low=1e-12, high=1
+)
 INITIAL_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_REWARD)
 SEED = Option("seed", 0, "One seed gives one result.", low=0)
 
@@ -52,7 +55,7 @@ class Request:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A run ends at `steps` or at `episodes`, whichever it has and comes first."""
+    """A run ends at `steps`, `episodes` or the algorithm's `own_episodes`: the first that it has."""
 
     algo: Algorithm
     policy: PolicyType
@@ -60,6 +63,7 @@ class Settings:
     options: Mapping[Plugin, Mapping[str, Any]]
     steps: int | None
     episodes: int | None
+    own_episodes: int | None
     length: int
     tail: int
     average: str
@@ -74,35 +78,37 @@ class Settings:
         return list(self.options)
 
 
-def resolve(request: Request, model: Model, registry: Registry) -> Settings:
-    algo = registry.find(Algorithm, request.algo)
+def resolve(request: Request, model: Process, registry: Registry) -> Settings:
+    plugins = algo, policy, visit = _chosen(request, registry)
     _refuse_unused(request, algo)
-    policy = registry.find(PolicyType, _first(request.policy, algo.policy))
-    visit = registry.find(VisitStrategy, _first(request.visit, algo.visit)) if algo.visit else None
-    plugins = [plugin for plugin in (algo, policy, visit) if plugin]
+    if algo.exploring_starts and not isinstance(model, Model):
+        others = [a.name for a in registry.named(Algorithm).values() if not a.exploring_starts]
+        raise InputError(
+            f"The {algo} needs exploring starts, and this world can only be played from its own "
+            f"starts. Choose another with --algo: {', '.join(others)}."
+        )
+    given, chosen = request.options, [plugin for plugin in plugins if plugin]
+    average = _average(request, algo, chosen)
+    alpha = (
+        _given(ALPHA, given.get("alpha"), algo.defaults.get("alpha", ALPHA.default))
+        if average == "constant"
+        else None
+    )
+    _refuse_strays(given, chosen, takes_alpha=alpha is not None, registry=registry)
 
-    average = algo.average or "mean"
-    if request.textbook and average == "recent":
-        average = "mean"
-    average = _given(AVERAGE, request.average, average)
-    given = dict(request.options)
-    alpha = None
-    if average == "constant":
-        alpha = _given(ALPHA, given.get("alpha"), algo.defaults.get("alpha", ALPHA.default))
-    _refuse_strays(given, plugins, takes_alpha=alpha is not None, registry=registry)
-
+    can_compile = isinstance(model, Model) and all(plugin.compiled for plugin in chosen)
     steps, episodes = _given(STEPS, request.steps), _given(EPISODES, request.episodes)
-    setup = _setup(request, model, algo, steps, episodes)
-    options = {plugin: _options(plugin, given, algo, setup) for plugin in plugins}
-    own_budget = algo.episodes and algo.episodes(replace(setup, options=options[algo]))
-    episodes = min(filter(None, (episodes, own_budget)), default=None)
+    setup = _setup(request, model, algo, steps, episodes, can_compile)
+    options = {plugin: _options(plugin, given, algo, setup) for plugin in chosen}
+    own_episodes = algo.episodes(replace(setup, options=options[algo])) if algo.episodes else None
     return Settings(
         algo=algo,
         policy=policy,
         visit=visit,
         options=options,
-        steps=steps if episodes else setup.steps,
+        steps=steps if episodes or own_episodes else setup.steps,
         episodes=episodes,
+        own_episodes=own_episodes,
         length=setup.length,
         tail=setup.tail,
         average=average,
@@ -110,8 +116,42 @@ def resolve(request: Request, model: Model, registry: Registry) -> Settings:
         textbook=bool(request.textbook),
         initial_q=INITIAL_Q.checked(request.initial_q),
         seed=SEED.checked(request.seed),
-        interpret=request.interpret or not all(plugin.compiled for plugin in plugins),
+        interpret=bool(request.interpret) or not can_compile,
     )
+
+
+def applicable(request: Request, registry: Registry) -> Request:
+    """The request without what its plugins don't take."""
+    plugins = algo, _, _ = _chosen(request, registry)
+    chosen = [plugin for plugin in plugins if plugin]
+    unused: dict[str, Any] = dict.fromkeys(_unused(request, algo))
+    request = replace(request, **unused)
+    is_constant = _average(request, algo, chosen) == "constant"
+    options = {
+        key: value
+        for key, value in request.options.items()
+        if (key == ALPHA.name and is_constant) or any(_takes(plugin, key) for plugin in chosen)
+    }
+    return replace(request, options=options)
+
+
+def _chosen(
+    request: Request, registry: Registry
+) -> tuple[Algorithm, PolicyType, VisitStrategy | None]:
+    algo = registry.find(Algorithm, request.algo)
+    policy = registry.find(PolicyType, _first(request.policy, algo.policy))
+    visit = registry.find(VisitStrategy, _first(request.visit, algo.visit)) if algo.visit else None
+    return algo, policy, visit
+
+
+def _average(request: Request, algo: Algorithm, plugins: list[Plugin]) -> str:
+    usual = algo.average or "mean"
+    if request.textbook and usual == "recent":
+        usual = "mean"
+    alpha_is_ours = not any(_takes(plugin, ALPHA.name) for plugin in plugins)
+    if algo.average and alpha_is_ours and request.options.get(ALPHA.name) is not None:
+        usual = "constant"
+    return str(_given(AVERAGE, request.average, usual))
 
 
 def _first(*values: Any) -> Any:
@@ -124,10 +164,16 @@ def _given(option: Option, value: object, default: object = None) -> Any:
 
 
 def _setup(
-    request: Request, model: Model, algo: Algorithm, steps: int | None, episodes: int | None
+    request: Request,
+    model: Process,
+    algo: Algorithm,
+    steps: int | None,
+    episodes: int | None,
+    can_compile: bool,
 ) -> Setup:
     n_pairs = int(model.available.sum())
-    length, tail = defaults.length_and_tail(model.n_states, model.gamma, algo.exploring_starts)
+    length = defaults.length(model.n_states, algo.exploring_starts)
+    tail = defaults.tail(model.n_states, model.gamma)
     if request.textbook or not algo.tail:
         length, tail = length + tail, 0
     length, tail = _given(LENGTH, request.length, length), _given(TAIL, request.tail, tail)
@@ -137,7 +183,12 @@ def _setup(
         gamma=model.gamma,
         length=length,
         tail=tail,
-        steps=steps or (episodes * (length + tail) if episodes else defaults.steps(n_pairs)),
+        steps=steps
+        or (
+            episodes * (length + tail)
+            if episodes
+            else defaults.steps(n_pairs, length + tail, can_compile)
+        ),
         textbook=request.textbook,
         options={},
     )
@@ -159,9 +210,18 @@ def _options(
 def _refuse_unused(request: Request, algo: Algorithm) -> None:
     if request.steps is not None and request.episodes is not None:
         raise InputError("Give one budget: --steps or --episodes, not both.")
-    for name in ("visit", "average", "tail"):
-        if getattr(request, name) is not None and not getattr(algo, name):
-            raise InputError(f"The {algo} doesn't take --{name}.")
+    for name in _unused(request, algo):
+        raise InputError(f"The {algo} doesn't take --{name}.")
+
+
+def _unused(request: Request, algo: Algorithm) -> list[str]:
+    """What was asked of an algorithm that has no use for it. To ask for what it does is fine."""
+    fixed = {"visit": None, "average": "mean", "tail": 0}
+    return [
+        name
+        for name, value in fixed.items()
+        if not getattr(algo, name) and getattr(request, name) not in (None, value)
+    ]
 
 
 def _refuse_strays(

@@ -1,42 +1,16 @@
-"""How far a policy is from the best."""
+"""Grades policies against the exact answer."""
 
-from dataclasses import dataclass
 
 import numpy as np
 
-from mcframe.arrays import Bools, Floats, Ints
+from mcframe.arrays import Floats, Ints
 from mcframe.exact.chain import Chain
 from mcframe.exact.dynamics import TIE, Dynamics
 from mcframe.exact.optimum import Optimum, optimum
-from mcframe.exact.softening import epsilon_greedy
+from mcframe.grade import Grade
 from mcframe.model import Model
 from mcframe.reach import reachable
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Grade:
-    """The grade of a greedy policy, whose exact `values` are v.
-
-    gap               the largest v* − v
-    start_gap         its mean over the starts
-    optimal_states    how many states have v = v*, terminal ones included
-    soft_gap          `start_gap` of the ε-greedy policy against the best one with its ε
-    unbounded_states  the states whose v isn't finite; their gap is inf
-    optimal           whether each state has v = v*
-    wrong_action      whether a state's own action is to blame
-    reachable         whether any policy leads there from a start
-    """
-
-    gap: float
-    start_gap: float
-    optimal_states: int
-    soft_gap: float | None
-    unbounded_states: Ints
-    values: Floats
-    optimal_values: Floats
-    optimal: Bools
-    wrong_action: Bools
-    reachable: Bools
+from mcframe.softening import epsilon_greedy
 
 
 class Grader:

@@ -8,8 +8,8 @@ from mcframe.arrays import Bools, Floats, Ints
 from mcframe.errors import InputError
 from mcframe.exact.chain import Chain
 from mcframe.exact.dynamics import Dynamics, expected, tied_best
-from mcframe.exact.softening import epsilon_greedy
 from mcframe.model import Model
+from mcframe.softening import epsilon_greedy
 
 
 class UnboundedError(InputError):

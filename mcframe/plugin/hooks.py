@@ -7,6 +7,8 @@ import pluggy
 from mcframe.plugin.kinds import Plugin
 
 PROJECT = "mcframe"
+# Rises with each addition. A module that needs one says so with `MCFRAME_CONTRACT = N`.
+CONTRACT = 1
 
 hookimpl = pluggy.HookimplMarker(PROJECT)
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -14,5 +16,5 @@ hookspec = pluggy.HookspecMarker(PROJECT)
 
 @hookspec
 def mcframe_plugins() -> Iterable[Plugin]:
-    """The algorithms, policy types and visit strategies that a module offers."""
+    """The algorithms, policy types, visit strategies and world sources that a module offers."""
     return ()

@@ -8,7 +8,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mcframe.errors import PluginError
 from mcframe.plugin.options import Option, Setup, Table, Value
@@ -22,7 +22,7 @@ class Plugin:
     inputs: ClassVar[tuple[str, ...]]
 
     name: str
-    function: Callable[..., None]
+    function: Callable[..., Any]
     summary: str = ""
     _: KW_ONLY
     options: Sequence[Option] = ()
@@ -34,6 +34,11 @@ class Plugin:
             raise PluginError(
                 f"The {self.kind} name {self.name!r} must be lower-case letters, digits, - and _."
             )
+        if (
+            not inspect.isfunction(getattr(self.function, "py_func", self.function))
+            and self.compiled
+        ):
+            raise PluginError(f"The {self} needs a plain function, or compiled=False.")
         declared = [option.name for option in self.options] + [table.name for table in self.tables]
         if len(set(declared)) < len(declared):
             raise PluginError(f"The {self} gives two of its options or tables one name.")
@@ -61,6 +66,7 @@ class Algorithm(Plugin):
     off_policy        whether q belongs to the greedy policy, not to the one that acts
     defaults          its own defaults for `alpha` and for other plugins' options, as `PLUGIN.NAME`
     episodes          how many episodes its options call for, if they set a budget of their own
+    prediction        a second function, with which it can estimate one policy from another's episodes
     """
 
     kind = "algorithm"
@@ -74,6 +80,7 @@ class Algorithm(Plugin):
     off_policy: bool = False
     defaults: Mapping[str, Value] = field(default_factory=dict)
     episodes: Callable[[Setup], int | None] | None = None
+    prediction: Callable[..., None] | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,3 +116,23 @@ class VisitStrategy(Plugin):
     inputs = ("is_sample", "keys", "episode")
 
     only_start: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WorldSource(Plugin):
+    """Its function returns a Model, or an Environment where the probabilities aren't known.
+
+    The world is `NAME:ARGUMENT` if the function asks for `argument`, and otherwise plain `NAME`.
+    """
+
+    kind = "world source"
+    inputs = ("argument",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.options or self.tables:
+            raise PluginError(f"The {self} can't have options or tables; it has its argument.")
+
+    @property
+    def takes_argument(self) -> bool:
+        return bool(inspect.signature(self.function).parameters)

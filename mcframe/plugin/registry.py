@@ -1,15 +1,21 @@
-"""Finds the installed plugins, ours and anyone's alike."""
+"""Finds the plugins, ours and anyone's alike. A broken one is reported, and harms only itself."""
 
 import difflib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import TypeVar
 
 import pluggy
 
 from mcframe.errors import InputError, PluginError
-from mcframe.plugin import hooks
+from mcframe.plugin import files, hooks
 from mcframe.plugin.kinds import Plugin
 
 _Kind = TypeVar("_Kind", bound=Plugin)
@@ -29,38 +35,85 @@ class Registry:
         if isinstance(wanted, kind):
             return wanted
         plugins = self.named(kind)
-        if isinstance(wanted, str) and wanted in plugins:
+        if not isinstance(wanted, str):
+            raise InputError(
+                f"Expected a name or a mcframe.plugin.{kind.__name__}, not {wanted!r}."
+            )
+        if wanted in plugins:
             return plugins[wanted]
-        close = difflib.get_close_matches(str(wanted).lower(), plugins, n=1)
+        close = difflib.get_close_matches(wanted.lower(), plugins, n=1)
         guess = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
             f"There is no {kind.kind} named {wanted!r}.{guess} Choose from: {', '.join(plugins)}."
         )
 
-    def add_module(self, module: object, package: str) -> None:
-        # A manager for each module, so that one module's faults can't reach another.
-        manager = pluggy.PluginManager(hooks.PROJECT)
-        manager.add_hookspecs(hooks)
-        manager.register(module)
-        manager.check_pending()
-        for offered in manager.hook.mcframe_plugins():
-            for plugin in offered:
-                if plugin.name in (taken := self.named(type(plugin))):
-                    owner = self.packages[taken[plugin.name]]
-                    raise PluginError(f"{owner} already has the {plugin}.")
+    def with_files(self, paths: Iterable[str | Path]) -> "Registry":
+        """A registry with these files' plugins too. They were asked for, so a fault is an error."""
+        extended = Registry(dict(self.packages), list(self.problems))
+        for path in dict.fromkeys(map(Path, paths)):
+            if faults := extended.add(partial(files.load, path), str(path)):
+                raise PluginError(f"Can't use the plugin file {path}: {' '.join(faults)}")
+        return extended
+
+    def add(self, load: Callable[[], object], package: str) -> list[str]:
+        """Add the plugins of the module that `load` gives, and return its faults."""
+        try:
+            # What a module prints as it loads must not end up in our JSON.
+            with redirect_stdout(sys.stderr):
+                offered = _offered(load())
+        except (Exception, SystemExit) as error:
+            return [_described(error)]
+        faults = []
+        for plugin in offered:
+            if twin := self.named(type(plugin)).get(plugin.name):
+                faults.append(f"{self.packages[twin]} already has the {plugin}.")
+            else:
                 self.packages[plugin] = package
+        return faults
 
 
 @cache
 def installed() -> Registry:
     """The plugins of the entry-point group, with this package's own first."""
     registry = Registry()
-    found = [
-        (entry.dist.name if entry.dist else "", entry) for entry in entry_points(group="mcframe")
-    ]
+    found = [(e.dist.name if e.dist else "", e) for e in entry_points(group=hooks.PROJECT)]
     for package, entry in sorted(found, key=lambda item: (item[0] != hooks.PROJECT, item[0])):
-        try:
-            registry.add_module(entry.load(), package)
-        except Exception as error:
-            registry.problems.append(f"The plugin {entry.name} of {package} is left out: {error}")
+        for fault in registry.add(entry.load, package):
+            registry.problems.append(f"The plugin {entry.name} of {package} is left out: {fault}")
     return registry
+
+
+def _offered(module: object) -> list[Plugin]:
+    if (contract := getattr(module, "MCFRAME_CONTRACT", 1)) > hooks.CONTRACT:
+        raise PluginError(
+            f"it was written for plugin contract {contract}, and this mcframe has "
+            f"{hooks.CONTRACT}. Upgrade mcframe."
+        )
+    # A manager for each module, so that one module's faults can't reach another.
+    manager = pluggy.PluginManager(hooks.PROJECT)
+    manager.add_hookspecs(hooks)
+    manager.register(module)
+    try:
+        manager.check_pending()
+    except pluggy.PluginValidationError:
+        [stray, *_] = [name for name in vars(manager.hook) if name != "mcframe_plugins"]
+        raise PluginError(f"there is no hook {stray}. Did you mean mcframe_plugins?") from None
+    results = manager.hook.mcframe_plugins()
+    offered = [*results[0]] if results and isinstance(results[0], Iterable) else results
+    if not offered or not all(isinstance(plugin, Plugin) for plugin in offered):
+        raise PluginError(
+            "it needs `@hookimpl def mcframe_plugins()`, returning a list of plugins."
+        )
+    return offered
+
+
+def _described(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    ours = Path(inspect.getfile(InputError)).parent
+    places = [
+        f" ({frame.filename}:{frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if "importlib" not in frame.filename and not Path(frame.filename).is_relative_to(ours)
+    ]
+    return f"{type(error).__name__}: {error}{places[-1] if places else ''}"

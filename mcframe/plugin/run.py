@@ -61,10 +61,19 @@ class Run(Protocol):
         """The probabilities of a state's actions."""
 
     def chance(self, t: int) -> float:
-        """The probability that the policy gave to `actions[t]` when it last acted in that state."""
+        """The probability that the policy gave to `actions[t]` when it last acted in that state.
+
+        It is 1 for a first action that was chosen for the agent.
+        """
+
+    def target(self, t: int) -> float:
+        """Like `chance`, for the policy being learned: the greedy one, or the one to evaluate."""
 
     def average(self, t: int, value: float, weight: float = 1.0) -> None:
-        """Take `value` as a sample for the pair of step t, under the run's averaging."""
+        """Take `value` as a sample for the pair of step t, under the run's averaging.
+
+        In a prediction it is a sample for the step's state.
+        """
 
     def update(self, state: int, action: int, value: float, weight: float = 1.0) -> None:
         """The same as `average`, for any pair."""

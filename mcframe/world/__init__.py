@@ -4,7 +4,7 @@ from mcframe.world.grid import ARROWS, ASCII_ARROWS, MOVES, Grid, Role
 from mcframe.world.policies import checked_policy, parse_policy, read_policy, uniform_policy
 from mcframe.world.reading import change_key, parse_world, read_world, shipped_worlds
 from mcframe.world.source import WorldError
-from mcframe.world.world import World
+from mcframe.world.world import World, known_model
 
 __all__ = [
     "ARROWS",
@@ -16,6 +16,7 @@ __all__ = [
     "WorldError",
     "change_key",
     "checked_policy",
+    "known_model",
     "parse_policy",
     "parse_world",
     "read_policy",

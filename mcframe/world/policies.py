@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from mcframe.arrays import Floats
 from mcframe.errors import InputError
-from mcframe.model import Model
+from mcframe.process import Process
 from mcframe.world.grid import ARROWS, ASCII_ARROWS, Grid
 from mcframe.world.source import Place, Source, WorldError, quoted, read_text
 from mcframe.world.world import World
@@ -25,7 +25,7 @@ _ROW = re.compile(r"[^ \n][^\n]*")
 _CELL = re.compile(r"\[[^\[\]]{0,40}\]|[^ ]")
 
 
-def uniform_policy(model: Model) -> Floats:
+def uniform_policy(model: Process) -> Floats:
     return np.asarray(model.available / model.available.sum(axis=1, keepdims=True).clip(1))
 
 
@@ -44,7 +44,7 @@ def parse_policy(text: str, world: World, origin: str = "policy") -> Floats:
     return _from_arrows(source, world.grid, world.model)
 
 
-def checked_policy(given: ArrayLike, model: Model) -> Floats:
+def checked_policy(given: ArrayLike, model: Process) -> Floats:
     """Probabilities by state, then action. Entries outside A(s) may be 0, None or nan."""
     try:
         policy = np.array(given, np.float64)
@@ -93,7 +93,7 @@ def _from_json(source: Source, world: World) -> Floats:
         raise WorldError(f"{source.origin}: {error}") from None
 
 
-def _from_arrows(source: Source, grid: Grid, model: Model) -> Floats:
+def _from_arrows(source: Source, grid: Grid, model: Process) -> Floats:
     height, width = grid.state_at.shape
     shape = f"A policy has the map's shape, {height:,} rows of {width:,} arrows, and no comments."
     rows = list(islice(_ROW.finditer(source.text), height + 1))
@@ -121,7 +121,7 @@ def _from_arrows(source: Source, grid: Grid, model: Model) -> Floats:
     return policy
 
 
-def _meaning(cell: str, place: Place, model: Model) -> Floats:
+def _meaning(cell: str, place: Place, model: Process) -> Floats:
     row = np.zeros(model.n_actions)
     if cell in IDLE:
         return row

@@ -84,7 +84,9 @@ def _no_statement(place: Place, word: str, line: str) -> WorldError:
         return place.error("this `end` closes no map", "Put a line `map` above the rows.")
     if "\0" in line:
         return place.error("this file isn't UTF-8 text", "Save it again as UTF-8.")
-    if ("." in word.strip("0123456789") and not re.search("[a-z]{3}|[0-9]", line)) or len(word) == 1:
+    if ("." in word.strip("0123456789") and not re.search("[a-z]{3}|[0-9]", line)) or len(
+        word
+    ) == 1:
         mend = "Put a line `map` above the rows, and a line `end` below them."
         return place.error("this looks like a row of a map, outside any map", mend)
     mend = suggestion(word, EXAMPLES)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
+from mcframe.errors import InputError
 from mcframe.model import Model
+from mcframe.pictured import Pictured
+from mcframe.process import Environment
 from mcframe.world.grid import Grid
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class World:
+class World(Pictured):
     """`text`, with `changes` (as in `--set`) and the model's gamma, gives this world again."""
 
     name: str
-    model: Model
+    model: Model | Environment
     grid: Grid | None = None
     text: str | None = None
     changes: tuple[str, ...] = ()
@@ -19,3 +22,12 @@ class World:
 
     def __repr__(self) -> str:
         return f"<World {self.name!r}: {self.model.n_states} states>"
+
+
+def known_model(world: World) -> Model:
+    if not isinstance(world.model, Model):
+        raise InputError(
+            f"{world.name} can only be played: its probabilities aren't known, so it has no "
+            "exact answer. `run`, and `evaluate` with --episodes, work without one."
+        )
+    return world.model

@@ -7,8 +7,8 @@ from mcframe_builtin.epsilon import epsilon_greedy
 def decay(
     probabilities: Floats, best: int, progress: float, epsilon: float, epsilon_end: float
 ) -> None:
-    left = 1.0 - progress
-    share = left * left * left * left
+    # Like 1/k: a large ε soon gives way, because the best policy for it can be quite another.
+    share = (1.0 - progress) / (1.0 + 100.0 * progress)
     epsilon_greedy(probabilities, best, epsilon_end + (epsilon - epsilon_end) * share)
 
 

@@ -48,9 +48,10 @@ Field = Number | Array | Pointer | Constant
 class Layout:
     """Which 64-bit word holds each attribute. Layouts of one `name` compile to the same code."""
 
-    def __init__(self, owner: type, fields: dict[str, Field]) -> None:
+    def __init__(self, owner: type, fields: dict[str, Field], n_words: int) -> None:
         self.owner = owner
         self.fields = fields
+        self.n_words = n_words
         digest = hashlib.sha256(repr((owner.__module__, owner.__name__, fields)).encode())
         self.name = digest.hexdigest()[:24]
 
@@ -66,7 +67,7 @@ class Struct:
         self.attributes = vars(source)
         words: list[int] = []
         fields = {name: self._place(value, words) for name, value in self.attributes.items()}
-        self.layout = Layout(type(source), fields)
+        self.layout = Layout(type(source), fields, len(words))
         self.words = np.array(words, np.int64)
         self.address: int = self.words.ctypes.data
         self.family[id(source)] = self

@@ -13,7 +13,7 @@ from mcframe.engine.compiler.objects import ObjectType, pointer_to
 from mcframe.engine.compiler.references import is_authors, members, names_in, plain
 from mcframe.engine.faults import cannot_compile, is_engines
 
-INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def compile_loop(layout: Layout, build: str) -> Any:
@@ -55,7 +55,8 @@ class Linker:
         # Symbols come from this name, and of two cached builds with one symbol the first wins.
         copy.__qualname__ += f"{self.build}_{len(self.linked)}"
         is_checked = not is_engines(function)
-        compiled = numba.njit(boundscheck=is_checked, error_model="numpy", **INNER)(copy)
+        is_inlined = not getattr(function, "is_seldom", False)
+        compiled = numba.njit(boundscheck=is_checked, forceinline=is_inlined, **INNER)(copy)
         self.linked[function] = compiled
         if is_checked:
             self._note_failures(function, compiled)

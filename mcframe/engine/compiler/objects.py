@@ -104,8 +104,12 @@ def _get(context: Any, builder: Any, owner: ObjectType, struct: Any, name: str) 
                 strides.insert(0, builder.mul(strides[0], size))
             data = _fixed(builder, struct, word, array.data.type)
             return populate_array(array, data, shape, strides, strides[-1], None)._getvalue()
-        case Pointer(word):
-            return _fixed(builder, struct, word, struct.type)
+        case Pointer(word, target):
+            pointer = _fixed(builder, struct, word, struct.type)
+            # Told that its words can always be read, LLVM reads them once, ahead of a loop.
+            for promise, amount in (("dereferenceable", 8 * target.n_words), ("align", 8)):
+                pointer.set_metadata(promise, builder.module.add_metadata([WORD(amount)]))
+            return pointer
         case Constant():
             return context.get_dummy_value()
     return struct

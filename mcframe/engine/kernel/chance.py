@@ -1,18 +1,9 @@
 """The one source of chance in a run."""
 
-from typing import SupportsInt
-
 import numpy as np
 
 ALL_64 = 2**64 - 1
-ALL_63 = 2**63 - 1
 ALL_32 = 2**32 - 1
-ALL_31 = 2**31 - 1
-
-
-def index(number: SupportsInt) -> int:
-    """The same number, but plainly not negative, which spares compiled indexing a test."""
-    return int(number) & ALL_31
 
 
 class Chance:

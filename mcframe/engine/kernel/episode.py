@@ -4,8 +4,8 @@ import numpy as np
 
 from mcframe.arrays import read_only
 from mcframe.engine.kernel.bound import Bound
-from mcframe.engine.kernel.chance import index
 from mcframe.engine.kernel.clock import Clock
+from mcframe.engine.kernel.hints import index
 from mcframe.engine.kernel.policy import Policy
 from mcframe.engine.kernel.simulator import ENDS, GOES_ON, Simulator
 
@@ -50,7 +50,7 @@ class Episode:
         return self.fate != GOES_ON or self.n_steps == len(self.rewards)
 
     def walk(self, first_action: int, until: int) -> None:
-        """Take `first_action`, then follow the policy to the end, or until there are that many steps."""
+        """Take `first_action`, then follow the policy to the end, or up to step `until`."""
         t, state, action = index(self.n_steps), index(self.state), first_action
         while True:
             pair = index(state * self.width + action)

@@ -4,9 +4,13 @@ import numpy as np
 
 from mcframe.engine.kernel.bound import Bound
 from mcframe.engine.kernel.clock import Clock
+from mcframe.engine.kernel.hints import seldom
 from mcframe.engine.kernel.policy import Policy
 from mcframe.engine.kernel.run import Run
 from mcframe.errors import PluginError
+
+# A schedule moves on in ticks of this share of the budget, so that rows are seldom filled anew.
+TICK = 1 / 4096
 
 
 class Loop:
@@ -15,23 +19,28 @@ class Loop:
         self.run = run
         self.policy = policy
         self.clock = clock
+        self.pauses_on_improvement = False
         self.report = np.zeros(policy.probabilities.shape)
 
     def advance(self, until_steps: int, wants_report: bool) -> None:
         """Run whole episodes up to `until_steps`. Where the pauses fall changes no number."""
-        clock, run = self.clock, self.run
+        clock, run, improvements = self.clock, self.run, self.policy.improvements
         while clock.steps < until_steps and not clock.is_over():
             steps_before = clock.steps
             run.episode, run.progress = clock.episodes, clock.progress()
-            self.policy.keep_time(run.progress)
-            self.policy.estimates.open_episode(clock.episodes)
+            self.policy.keep_time(run.progress, TICK)
+            run._open_episode()
             clock.episodes += 1
             self.algorithm.call(run)
+            run._close_episode()
             if clock.steps == steps_before:
                 raise PluginError("an algorithm must take at least one step in each episode")
+            if self.pauses_on_improvement and self.policy.improvements > improvements:
+                break
         if wants_report:
             self.write_report()
 
+    @seldom
     def write_report(self) -> None:
         """Write the whole policy into `report`, and leave the run as it is."""
         policy = self.policy

@@ -4,8 +4,9 @@ import numpy as np
 
 from mcframe.arrays import Floats, read_only
 from mcframe.engine.kernel.bound import Bound
-from mcframe.engine.kernel.chance import ALL_32, Chance, index
+from mcframe.engine.kernel.chance import ALL_32, Chance
 from mcframe.engine.kernel.estimates import Estimates
+from mcframe.engine.kernel.hints import index, seldom
 from mcframe.engine.slots import Slots
 from mcframe.errors import PluginError
 
@@ -44,14 +45,15 @@ class Policy:
 
         self.progress = 0.0
         self.has_moved = False
+        self.improvements = 0
         self.version = 0
         self.filled_at = np.full(n_states, STALE, np.int64)
         self.peak = np.zeros(n_states, np.uint32)
         self.explore_below = np.zeros(n_states, np.int64)
 
-    def keep_time(self, progress: float) -> None:
+    def keep_time(self, progress: float, tick: float) -> None:
         """Let the schedule move on, but only with an improvement: a batch has one policy."""
-        if self.has_moved and self.reads_progress:
+        if self.has_moved and self.reads_progress and progress > self.progress + tick:
             self.progress = progress
             self.version += 1
         self.has_moved = False
@@ -68,12 +70,12 @@ class Policy:
         return peak ^ ((peak ^ any_action) & explores)
 
     def search(self, state: int, drawn: float) -> int:
-        chosen = 0
-        for action in range(self.n_actions[state]):
-            if self.probabilities[state, action] > 0.0 and drawn >= 0.0:
-                chosen = action
+        action, last = 0, self.n_actions[state] - 1
+        while action < last and drawn >= self.probabilities[state, action]:
             drawn -= self.probabilities[state, action]
-        return chosen
+            action += 1
+        # Rounding can leave a sliver past the last action that has any chance.
+        return action if self.probabilities[state, action] > 0.0 else int(self.peak[state])
 
     def fill(self, state: int, row: Floats, progress: float) -> None:
         """Write the probabilities of an improved state into `row`."""
@@ -83,6 +85,7 @@ class Policy:
         best = int(self.best[state])
         self.rule.call(row, best, self.q[state, :n], self.visits[state, :n], progress)
 
+    @seldom
     def refill(self, state: int) -> None:
         row = self.probabilities[state, : index(self.n_actions[state])]
         if self.is_improved[state]:
@@ -104,7 +107,7 @@ class Policy:
         drift = 0.0
         for place in range(estimates.n_queued):
             state = int(estimates.queue[place])
-            estimates.is_queued[state] = 0
+            estimates.is_queued[state] = False
             first, top = index(state * self.width), -np.inf
             for action in range(self.n_actions[state]):
                 drift = max(drift, estimates.settle(index(first + action)))
@@ -115,10 +118,13 @@ class Policy:
             if self.reads_estimates or not self.is_improved[state]:
                 self.is_improved[state] = True
                 self.filled_at[state] = STALE
+        if estimates.n_queued:
             self.has_moved = True
+            self.improvements += 1
         estimates.n_queued = 0
         return drift
 
+    @seldom
     def choose_best(self, state: int, good_enough: float) -> None:
         """Give each of the tied best actions the same chance."""
         tied = 0

@@ -1,12 +1,10 @@
 """The algorithm's view of a run. `mcframe.plugin.Run` documents it; this checks and delegates."""
 
-import math
-
 import numpy as np
 
 from mcframe.arrays import Bools, Floats, Ints, read_only
-from mcframe.engine.kernel.chance import index
 from mcframe.engine.kernel.episode import Episode
+from mcframe.engine.kernel.hints import index
 from mcframe.engine.kernel.simulator import ENDS
 from mcframe.engine.slots import Slots
 from mcframe.errors import PluginError
@@ -24,6 +22,7 @@ class Run:
         self._clock = episode.clock
         self._start_state, self._start_action = start
         self._first_action = ANY
+        self._is_first_chosen = False
         self._turns = np.flatnonzero(slots.used).astype(np.int32)
         self._rows = read_only(policy.probabilities)
         self._row_before = np.zeros(policy.width)
@@ -45,7 +44,9 @@ class Run:
 
     def rollout(self, state: int = ANY, action: int = ANY) -> int:
         state = self.begin(state)
-        self._walk(self.act(state) if action == ANY else action, len(self.rewards))
+        if action != ANY:
+            self._first_action, self._is_first_chosen = int(action), True
+        self._walk(self.act(state), len(self.rewards))
         self._episode.mark_samples()
         return self._episode.n_steps
 
@@ -56,8 +57,8 @@ class Run:
         self._first_action = ANY
         if state == ANY:
             state, self._first_action = self._start_state, self._start_action
-        if state == ANY:
-            state = self._episode.simulator.start()
+        self._is_first_chosen = self._first_action != ANY
+        state = self._episode.simulator.start(state)
         self._check(state, 0)
         self._episode.begin(int(state))
         self.over = self.ended = False
@@ -65,7 +66,7 @@ class Run:
 
     def act(self, state: int) -> int:
         self._check(state, 0)
-        if self._first_action != ANY and state == self._episode.state:
+        if self._is_first_chosen and self._episode.n_steps == 0 and state == self._episode.state:
             return self._first_action
         return self._policy.act(index(state))
 
@@ -83,21 +84,22 @@ class Run:
         return self._rows[state, : self.n_actions[state]]
 
     def chance(self, t: int) -> float:
-        self._check_step(t)
+        if self._was_chosen(t):
+            return 1.0
         return float(self._rows[index(self.states[t]), index(self.actions[t])])
+
+    def target(self, t: int) -> float:
+        return 1.0 if self._was_chosen(t) or self.actions[t] == self.best[self.states[t]] else 0.0
 
     def average(self, t: int, value: float, weight: float = 1.0) -> None:
         self._check_step(t)
-        _check_sample(value, weight)
         episode = self._episode
         self._estimates.add(index(episode.states[t]), index(episode.pairs[t]), value, weight)
 
     def update(self, state: int, action: int, value: float, weight: float = 1.0) -> None:
-        _check_sample(value, weight)
         self._estimates.add(state, self._pair(state, action), value, weight)
 
     def assign(self, state: int, action: int, value: float) -> None:
-        _check_sample(value, 1.0)
         pair = self._pair(state, action)
         self._estimates.count(state, pair)
         self._estimates.forget(pair)
@@ -112,7 +114,7 @@ class Run:
 
     def policy_changed(self) -> bool:
         policy = self._policy
-        policy.keep_time(self._clock.progress())
+        policy.keep_time(self._clock.progress(), 0.0)
         changed = False
         for state in range(len(self.n_actions)):
             n = self.n_actions[state]
@@ -130,9 +132,18 @@ class Run:
     def random(self) -> float:
         return self._policy.chance.uniform()
 
+    def _open_episode(self) -> None:
+        self._estimates.open_episode(self.episode)
+
+    def _close_episode(self) -> None:
+        pass
+
+    def _was_chosen(self, t: int) -> bool:
+        self._check_step(t)
+        return t == 0 and self._is_first_chosen
+
     def _walk(self, action: int, until: int) -> None:
         self._check(self._episode.state, action)
-        self._first_action = ANY
         self._episode.walk(int(action), until)
         self.over, self.ended = self._episode.is_over(), self._episode.fate == ENDS
 
@@ -147,8 +158,3 @@ class Run:
     def _check_step(self, t: int) -> None:
         if not 0 <= t < self._episode.n_steps:
             raise PluginError("run was given a step t that the episode doesn't have")
-
-
-def _check_sample(value: float, weight: float) -> None:
-    if not (abs(value) < math.inf and 0.0 <= weight < math.inf):
-        raise PluginError("a sample must be a finite number, and its weight not negative")

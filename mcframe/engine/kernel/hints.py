@@ -1,0 +1,17 @@
+"""Hints to the compiler, which change nothing when a run is interpreted."""
+
+from collections.abc import Callable
+from typing import SupportsInt, TypeVar
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def index(number: SupportsInt) -> int:
+    """The same number, but plainly not negative, which spares compiled indexing a test."""
+    return int(number) & (2**31 - 1)
+
+
+def seldom(function: _Function) -> _Function:
+    """Not to be inlined: it would crowd a hot loop's registers, and take long to compile."""
+    vars(function)["is_seldom"] = True
+    return function

@@ -1,0 +1,64 @@
+"""All that a learner has to remember to go on later, as named arrays.
+
+The names are part of the saved-run format. To change one needs a migration.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcframe.engine.kernel.policy import UNEVEN
+from mcframe.engine.learner import Learner
+from mcframe.errors import InputError
+
+REMEMBERED = {
+    "clock": "steps episodes cut_episodes is_stable",
+    "chance": "counter",
+    "estimates": "q visits totals weights last_episode queue is_queued n_queued",
+    "policy": "probabilities best is_improved progress has_moved version filled_at peak explore_below",
+}
+
+
+def remember(learner: Learner) -> dict[str, NDArray[Any]]:
+    return {key: np.asarray(holder[name]) for key, holder, name in _places(learner)}
+
+
+def recall(learner: Learner, memory: Mapping[str, NDArray[Any]]) -> None:
+    for key, holder, name in _places(learner):
+        stored, own = memory.get(key), np.asarray(holder[name])
+        if stored is None or (stored.shape, stored.dtype) != (own.shape, own.dtype):
+            raise InputError(f"its `{key}` is missing, or doesn't fit its world and plugins")
+        if isinstance(holder[name], np.ndarray):
+            holder[name][...] = stored
+        else:
+            holder[name] = stored.item()
+    _check_indices(learner)
+
+
+def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
+    policy = learner.policy
+    parts = (learner.clock, policy.chance, policy.estimates, policy)
+    for part, (part_name, names) in zip(parts, REMEMBERED.items(), strict=True):
+        for name in names.split():
+            yield f"{part_name}.{name}", vars(part), name
+    for name in learner.tables:
+        yield f"table.{name}", learner.tables, name
+
+
+def _check_indices(learner: Learner) -> None:
+    """Compiled code trusts these, and a file can hold anything."""
+    policy, estimates = learner.policy, learner.policy.estimates
+    sizes = policy.n_actions.clip(1)
+    queued = np.sort(estimates.queue[: estimates.n_queued])
+    draws_any = (policy.filled_at == policy.version) & (policy.explore_below != UNEVEN)
+    if not (
+        (np.maximum(policy.best, policy.peak) < sizes).all()
+        and len(queued) == estimates.n_queued
+        and np.array_equal(queued, np.flatnonzero(estimates.is_queued))
+        and (policy.n_actions[draws_any] == policy.width).all()
+        and (policy.filled_at <= policy.version).all()
+        and 0 <= learner.clock.episodes <= learner.clock.steps < 2**62
+    ):
+        raise InputError("its learner's arrays contradict each other")

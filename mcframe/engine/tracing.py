@@ -1,0 +1,75 @@
+"""Watches the first improvements of a real run, an episode at a time."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from mcframe.arrays import Bools, Floats, Ints
+from mcframe.engine.kernel.simulator import ENDS
+from mcframe.engine.learner import Learner, Snapshot
+
+# Of a batch, the episodes that are kept: as many as the first three states have actions.
+STATES_KEPT = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Path:
+    """One episode, counted from 0. `states` has one more entry than the rest: where it stopped."""
+
+    episode: int
+    states: Ints
+    actions: Ints
+    rewards: Floats
+    returns: Floats
+    is_sample: Bools
+    ended: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Round:
+    """The episodes up to one improvement, of which `paths` are the first, and what they changed."""
+
+    paths: tuple[Path, ...]
+    before: Snapshot
+    after: Snapshot
+
+
+class Tracer:
+    def __init__(self, learner: Learner, n_rounds: int) -> None:
+        self.learner, self.n_rounds = learner, n_rounds
+        self.rounds: list[Round] = []
+        self._paths: list[Path] = []
+        self._before = learner.snapshot()
+
+    def advance(self, until_steps: int) -> None:
+        learner = self.learner
+        learner.loop.pauses_on_improvement = len(self.rounds) < self.n_rounds
+        if not learner.loop.pauses_on_improvement:
+            learner.advance(until_steps)
+            return
+        improvements = learner.policy.improvements
+        if len(self._paths) < STATES_KEPT * learner.policy.width:
+            learner.advance(learner.clock.steps + 1)
+            self._paths.append(self._last_path())
+        else:
+            learner.advance(until_steps)
+        if learner.policy.improvements > improvements or learner.clock.is_over():
+            after = learner.snapshot()
+            self.rounds.append(Round(paths=tuple(self._paths), before=self._before, after=after))
+            self._paths, self._before = [], after
+
+    def _last_path(self) -> Path:
+        episode, gamma = self.learner.episode, self.learner.run.gamma
+        n = episode.n_steps
+        rewards = episode.rewards[:n].copy()
+        returns = list(accumulate(rewards[::-1].tolist(), lambda g, reward: gamma * g + reward))
+        return Path(
+            episode=self.learner.clock.episodes - 1,
+            states=np.append(episode.states[:n], episode.state),
+            actions=self.learner.slots.actions(episode.states[:n], episode.actions[:n]),
+            rewards=rewards,
+            returns=np.array(returns[::-1]),
+            is_sample=episode.is_sample[:n].copy(),
+            ended=episode.fate == ENDS,
+        )

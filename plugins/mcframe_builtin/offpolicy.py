@@ -1,0 +1,47 @@
+"""Off-policy Monte Carlo, by importance sampling: Sutton and Barto, sections 5.5 to 5.7."""
+
+from mcframe.plugin import Algorithm, Option, Run, hookimpl
+
+
+def control(run: Run, sampling: str) -> None:
+    """q(s,a) takes its action as given, so a step's own ratio counts only for earlier steps."""
+    is_weighted = sampling == "weighted"
+    g, ratio = 0.0, 1.0
+    for t in range(run.rollout() - 1, -1, -1):
+        g = run.gamma * g + run.rewards[t]
+        if run.is_sample[t]:
+            take(run, t, g, ratio, is_weighted)
+            run.improve()
+        ratio *= run.target(t) / run.chance(t)
+        if ratio == 0.0 and is_weighted:
+            break
+
+
+def prediction(run: Run, sampling: str) -> None:
+    is_weighted = sampling == "weighted"
+    g, ratio = 0.0, 1.0
+    for t in range(run.rollout() - 1, -1, -1):
+        g = run.gamma * g + run.rewards[t]
+        ratio *= run.target(t) / run.chance(t)
+        if run.is_sample[t]:
+            take(run, t, g, ratio, is_weighted)
+
+
+def take(run: Run, t: int, g: float, ratio: float, is_weighted: bool) -> None:
+    """Weighted: Σ ratio·g / Σ ratio. Ordinary: Σ ratio·g / n."""
+    run.average(t, g if is_weighted else ratio * g, ratio if is_weighted else 1.0)
+
+
+@hookimpl
+def mcframe_plugins() -> list[Algorithm]:
+    kinds = ("weighted", "ordinary")
+    return [
+        Algorithm(
+            "offpolicy",
+            control,
+            "Off-policy MC: a soft policy acts, and the greedy one is learned",
+            options=[Option("sampling", "weighted", "The importance sampling.", choices=kinds)],
+            off_policy=True,
+            prediction=prediction,
+        )
+    ]
