@@ -52,6 +52,12 @@ class Evaluation(Pictured):
     def __repr__(self) -> str:
         return f"<Evaluation on {self.world.name!r}>"
 
+    def stationary_distribution(self) -> Floats:
+        """The share of an endless episode that is spent in each state; 0 where episodes end."""
+        from mcframe.exact import stationary_distribution
+
+        return stationary_distribution(known_model(self.world), self.policy)
+
     def to_dict(self) -> dict[str, Any]:
         """What `evaluate --json` prints."""
         found = {

@@ -1,5 +1,6 @@
 """One run, fully settled: all that its numbers depend on."""
 
+import os
 import sys
 from dataclasses import dataclass, replace
 from functools import cache
@@ -27,6 +28,8 @@ class Job:
     settings: Settings
     start: tuple[int, int]
     initial_policy: Floats | None
+    initial_policy_file: str | None
+    plugin_files: tuple[str, ...]
 
     def learner(self) -> Learner:
         model = self.world.model
@@ -39,6 +42,7 @@ class Job:
         policy = self.initial_policy
         record = {
             "world": world.name,
+            "source": world.source,
             "set": list(world.changes),
             "gamma": world.model.gamma,
             "algo": settings.algo.name,
@@ -53,12 +57,14 @@ class Job:
             "alpha": settings.alpha,
             "textbook": settings.textbook,
             "initial_policy": "uniform" if policy is None else fields.by_pair(policy, world),
+            "initial_policy_file": self.initial_policy_file,
             "initial_q": settings.initial_q,
             "seed": settings.seed,
             "interpret": settings.interpret,
             "options": fields.options(settings),
+            "plugin_files": list(self.plugin_files) or None,
             "plugins": {str(plugin): fingerprint(plugin.function) for plugin in settings.plugins},
-            "versions": dict(_versions()),
+            "versions": dict(versions()),
         }
         return fields.present(record)
 
@@ -70,18 +76,31 @@ def prepare(
     initial_policy: PolicyLike = "uniform",
     registry: Registry | None = None,
 ) -> Job:
-    settings = resolve(request, world.model, registry or installed())
+    settings = resolve(request, world.model, registry := registry or installed())
     pair = (ANY, ANY) if start is None else parse_start(start, world.model)
     if start is not None:
         only = (np.arange(world.model.n_states) == pair[0]).astype(np.float64)
         world = replace(world, model=replace(known_model(world), start=only))
     is_uniform = isinstance(initial_policy, str) and initial_policy == "uniform"
     policy = None if is_uniform else load_policy(initial_policy, world)
-    return Job(world=world, settings=settings, start=pair, initial_policy=policy)
+    is_file = (
+        policy is not None
+        and isinstance(initial_policy, str | os.PathLike)
+        and "\n" not in str(initial_policy)
+    )
+    origins = dict.fromkeys(registry.packages.get(plugin) for plugin in settings.plugins)
+    return Job(
+        world=world,
+        settings=settings,
+        start=pair,
+        initial_policy=policy,
+        initial_policy_file=str(initial_policy) if is_file else None,
+        plugin_files=tuple(path for path in registry.files if path in origins),
+    )
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     packages = {package: version(package) for package in ("mcframe", "numpy", "numba")}
     # A plugin's hash is of its bytecode, which differs from one Python to the next.
     return packages | {"python": "{}.{}".format(*sys.version_info)}

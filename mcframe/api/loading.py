@@ -63,7 +63,7 @@ def open_world(
     found = _find(os.fspath(source), plugins) if isinstance(source, str) else Path(source)
     if isinstance(found, World):
         return _changed(found, gamma, changes)
-    return read_world(found, changes=changes, gamma=gamma)
+    return replace(read_world(found, changes=changes, gamma=gamma), source=os.fspath(source))
 
 
 def named_sources(registry: Registry) -> dict[str, WorldSource]:
@@ -128,7 +128,9 @@ def _find(name: str, plugins: Callable[[], Registry]) -> Path | World:
         if source.takes_argument != bool(colon):
             usage = f"{prefix}:…" if source.takes_argument else f"{prefix}, with nothing after it"
             raise InputError(f"Write the world {name!r} as {usage}. {source.summary}")
-        return World(name=name, model=_from_source(source, name, [argument] * bool(colon)))
+        return World(
+            name=name, source=name, model=_from_source(source, name, [argument] * bool(colon))
+        )
     if re.fullmatch(r"[\w-]+", name) and not os.path.exists(name):  # noqa: PTH110
         raise InputError(f"There is no file {name!r}. {no_such_world(name, plugins())}")
     if re.fullmatch(r"[a-z][\w-]+", prefix) and colon and not os.path.exists(name):  # noqa: PTH110
@@ -157,5 +159,6 @@ def _changed(world: World, gamma: float | None, changes: tuple[str, ...]) -> Wor
         if gamma is None and world.model.gamma != as_written:
             gamma = world.model.gamma
         changes = (*world.changes, *changes)
-        return parse_world(world.text, name=world.name, changes=changes, gamma=gamma)
+        changed = parse_world(world.text, name=world.name, changes=changes, gamma=gamma)
+        return replace(changed, source=world.source)
     return world if gamma is None else replace(world, model=replace(world.model, gamma=gamma))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
@@ -17,6 +17,7 @@ Scalar = bool | int | float | str
 
 class Settings(TypedDict):
     world: str
+    source: NotRequired[str]
     set: list[str]
     gamma: float
     algo: str
@@ -32,9 +33,11 @@ class Settings(TypedDict):
     textbook: bool
     initial_policy: Literal["uniform"] | list[list[float | None]]
     initial_q: float
-    seed: int
+    initial_policy_file: NotRequired[str]
+    seed: NotRequired[int]
     interpret: bool
     options: dict[str, Scalar]
+    plugin_files: NotRequired[list[str]]
     plugins: dict[str, str]
     versions: dict[str, str]
 
@@ -57,6 +60,47 @@ class SavedRun(TypedDict):
     settings: Settings
     verdict: str
     notes: list[str]
+
+
+class Exact(TypedDict):
+    gap: float | None
+    start_gap: float | None
+    optimal_states: int
+    soft_gap: NotRequired[float | None]
+    unbounded_states: list[int]
+
+
+class Curve(TypedDict):
+    steps: list[Annotated[int, msgspec.Meta(ge=1, le=2**62)]]
+    gap: list[float | None]
+
+
+class Failed(TypedDict):
+    error: str
+
+
+class Ended(TypedDict):
+    steps: int
+    episodes: int
+    cut_episodes: int
+    stopped: str
+    seconds: float
+    grade_withheld: NotRequired[bool]
+
+
+class Graded(Ended):
+    exact: Exact
+    optimal: bool
+    steps_to_optimal: int | None
+    curve: Curve
+
+
+def outcome(stored: Any) -> dict[str, Any]:
+    shape = Failed if "error" in stored else Graded if "exact" in stored else Ended
+    found: dict[str, Any] = checked(shape, stored)
+    if shape is Graded and not len(found["curve"]["steps"]) == len(found["curve"]["gap"]) > 0:
+        raise ValueError("a run's curve is incomplete")
+    return found
 
 
 def checked(shape: type, stored: object) -> Any:

@@ -42,6 +42,11 @@ def continuation(path: Path, registry: Registry) -> tuple[Job, Learner, list[Sna
         if not isinstance(world.model, Model):
             world = open_world(world.name, world.model.gamma, (), lambda: registry)
         job = prepare(world, request, saved.get("start"), saved["initial_policy"], registry)
+        job = replace(
+            job,
+            world=replace(job.world, source=saved.get("source")),
+            initial_policy_file=saved.get("initial_policy_file"),
+        )
         learner = job.learner()
         recall(learner, memory)
     except InputError as error:

@@ -100,15 +100,16 @@ class Course:
             watcher.learning(self.learner)
             self._checkpoint()
 
-        # The first save waits, so that a run that fails at once costs no older file.
-        self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS / 4
+        if self.out and self.out.exists():
+            # The first save waits, so that a run that fails at once costs no older file.
+            self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
         result = self.result(drive(self.learner, on_pause, self.history, tracer))
         self._save(result)
         # scipy takes long to import, and commands that run nothing don't need it.
-        from mcframe.api.verdict import judged
+        from mcframe.api.verdict import grader_for, judged
 
         watcher.solving()
-        result = judged(result, self.job, self.learner, exact)
+        result = judged(result, self.job, self.learner, grader_for(self.job.world, exact))
         self._save(result)
         return replace(result, trace=tuple(tracer.rounds)) if tracer else result
 

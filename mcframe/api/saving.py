@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,11 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def save(path: Path, result: Result, memory: Arrays) -> None:
+    with files.replacing(path) as file:
+        write(file, result, memory)
+
+
+def write(file: BinaryIO, result: Result, memory: Arrays) -> None:
     world, arrays = pack_world(result.world)
     header = {"version": VERSION, "world": world, **{key: getattr(result, key) for key in SCALARS}}
     arrays |= {f"learner/{name}": array for name, array in memory.items()}
@@ -39,7 +44,7 @@ def save(path: Path, result: Result, memory: Arrays) -> None:
     if result.exact:
         graded = {name: value for name, value in vars(result.exact).items() if value is not None}
         arrays |= {f"exact/{name}": np.asarray(value) for name, value in graded.items()}
-    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(HEADER, json.dumps(header, allow_nan=False))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -70,7 +75,11 @@ def read(path: Path) -> tuple[Result, Arrays]:
     if not is_saved_run(path):
         cause = "isn't a saved run" if path.is_file() else "can't be read: there is no such file"
         raise InputError(f"{path} {cause}.")
-    with records.reading(path), zipfile.ZipFile(path) as archive:
+    return parse(path, path)
+
+
+def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
+    with records.reading(path), zipfile.ZipFile(file) as archive:
         if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
             raise ValueError("it has been compressed")
         header = json.loads(archive.read(HEADER))

@@ -19,7 +19,10 @@ HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Solution(Pictured):
-    """The best values, and `policy`, which attains them. `best_actions` marks all that tie."""
+    """The best values, and `policy`, which attains them. `best_actions` marks all that tie.
+
+    `ties_can_loop` says if a choice among tied actions may never end, and so lose value, at γ = 1.
+    """
 
     world: World
     epsilon: float
@@ -29,6 +32,7 @@ class Solution(Pictured):
     greedy: Ints
     best_actions: Bools
     policy: Floats
+    ties_can_loop: bool
 
     def __repr__(self) -> str:
         return f"<Solution of {self.world.name!r}>"
@@ -62,5 +66,8 @@ def solve(world: WorldLike, *, epsilon: float = 0.0, horizon: int | None = None)
         q=best.q,
         greedy=best.greedy,
         best_actions=best.best,
+        ties_can_loop=horizon is None
+        and not epsilon
+        and exact.ties_can_loop(known_model(world), best),
         policy=epsilon_greedy(world.model, best.greedy, epsilon),
     )

@@ -20,10 +20,9 @@ from mcframe.world import World
 GRADED_STATES = 250_000
 
 
-def judged(result: Result, job: Job, learner: Learner, exact: bool | None) -> Result:
+def judged(result: Result, job: Job, learner: Learner, grader: Grader | str) -> Result:
     """The result with its grade, its verdict and its notes."""
     result = replace(result, notes=tuple(handicaps(job)))
-    grader = grader_for(job.world, exact)
     if isinstance(grader, str):
         return replace(result, verdict=grader)
     last = result.history[-1]

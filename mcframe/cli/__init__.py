@@ -3,15 +3,16 @@
 import io
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated
 
 import typer
-from rich.text import Text
 
 from mcframe import __version__
-from mcframe.cli import check, evaluate, output, plugins, run, solve, worlds
-from mcframe.cli.plugin_flags import with_plugin_flags
+from mcframe.cli import check, compare, evaluate, figure, plugins, run, show, solve, worlds
+from mcframe.cli.run_flags import with_flags
 from mcframe.errors import InputError
+from mcframe.plugin import Algorithm
 from mcframe.plugin.registry import Registry, installed
 from mcframe.view.text import ASCII_FALLBACK, printable
 
@@ -20,15 +21,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=ASCII_FALLBACK)
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
     try:
-        _application(installed())(arguments, prog_name="mcframe")
+        application(installed().with_files(_plugin_files(arguments)))(
+            arguments, prog_name="mcframe"
+        )
     except InputError as error:
-        output.messages().print(Text(printable(str(error))), soft_wrap=True)
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("Out of memory. Use a smaller world, or shorter episodes.", file=sys.stderr)
         sys.exit(2)
 
 
-def _application(registry: Registry) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+def application(registry: Registry) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
     def mcframe(
@@ -41,10 +48,23 @@ def _application(registry: Registry) -> typer.Typer:
         """Tabular Monte Carlo reinforcement learning, graded against the exact answer."""
         context.obj = registry
 
-    app.command()(with_plugin_flags(run.run, registry))
-    for command in (solve.solve, evaluate.evaluate, check.check, worlds.worlds, plugins.plugins):
+    predictors = [algo for algo in registry.named(Algorithm).values() if algo.prediction]
+    for command in (
+        with_flags(run.run, registry.packages),
+        solve.solve,
+        with_flags(evaluate.evaluate, predictors, ours=("visit", "length", "tail")),
+        with_flags(compare.compare, registry.packages, repeated=True),
+        *(show.show, figure.figure, check.check, worlds.worlds),
+    ):
         app.command()(command)
+    app.add_typer(plugins.app, name="plugins")
     return app
+
+
+def _plugin_files(arguments: Sequence[str]) -> list[str]:
+    """Read ahead of the parser, because these files bring flags of their own."""
+    apart = [value for name, value in pairwise(arguments) if name == "--plugin"]
+    return apart + [word.partition("=")[2] for word in arguments if word.startswith("--plugin=")]
 
 
 def _version(wanted: bool) -> None:

@@ -1,33 +1,40 @@
-from typing import Annotated
-
 import typer
 
 from mcframe.api.fields import FORMAT, world_fields
 from mcframe.cli import flags, output
 from mcframe.errors import InputError
+from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_world
 
 
 def check(
-    worlds: Annotated[list[str], typer.Argument(metavar="WORLD...", help=flags.WORLD_HELP)],
+    context: typer.Context,
+    worlds: flags.WorldNames,
     gamma: flags.Gamma = None,
     changes: flags.Changes = None,
     json: flags.Json = False,
+    plot: flags.Plot = None,
+    plugin: flags.PluginFiles = None,
 ) -> None:
     """Validate worlds and draw them."""
+    if plot and len(worlds) > 1:
+        raise InputError("--plot draws one world. Check them one at a time.")
+    if plot:
+        check_picture(plot)
     console, valid, errors = output.results(), [], []
     for source in worlds:
         try:
-            valid.append(flags.open_world(source, gamma, changes))
+            valid.append(flags.open_world(context, source, gamma, changes))
         except InputError as error:
             errors.append(str(error))
-    if json:
+    if json and valid:
         found = [{**world_fields(world), "warnings": list(world.warnings)} for world in valid]
         output.print_json({"format": FORMAT, "worlds": found, "errors": errors})
-    else:
-        for place, world in enumerate(valid):
-            if place:
-                console.print()
-            show_world(console, world)
+    for place, world in enumerate([] if json else valid):
+        if place:
+            console.print()
+        show_world(console, world)
     if errors:
         raise InputError("\n\n".join(errors))
+    if plot:
+        valid[0].plot(plot)

@@ -1,16 +1,18 @@
 """The arguments and flags that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.markup import escape
 
-from mcframe.api.loading import GAMMA, load_world
+from mcframe.api import loading
 from mcframe.cli import output
+from mcframe.engine.settings import SEED
 from mcframe.plugin import Option
 from mcframe.world import World
 
-WORLD_HELP = "A world file, or a name from `mcframe worlds`."
+WORLD_HELP = "A world file, a name from `mcframe worlds`, or a source such as gym:Taxi-v4."
 METAVARS = {int: "INTEGER", float: "FLOAT", str: "TEXT"}
 
 
@@ -28,24 +30,33 @@ def parse(option: Option, text: str) -> Any:
     return option.checked(value)
 
 
-def flag(option: Option, panel: str | None = None, help: str | None = None) -> Any:
+def flag(option: Option, panel: str | None = None, help: str | None = None, name: str = "") -> Any:
     """An Option as typer declares a flag. Its value stays None unless it is given."""
     if help is None:
         help = described(option)
     shared: dict[str, Any] = {"help": escape(help), "rich_help_panel": panel, "show_default": False}
     if option.type is bool:
         return typer.Option(f"{option.flag}/--no-{option.flag[2:]}", **shared)
-    metavar = "|".join(option.choices) or METAVARS[option.type]
-    return typer.Option(option.flag, parser=lambda t: parse(option, t), metavar=metavar, **shared)
+    metavar = METAVARS[option.type]
+    return typer.Option(
+        name or option.flag, parser=lambda t: parse(option, t), metavar=metavar, **shared
+    )
 
 
 def described(option: Option) -> str:
     is_shown = option.default is not None and not callable(option.default)
-    return f"{option.help} Default {option.default}." if is_shown else option.help
+    choices = f" One of {', '.join(option.choices)}." * bool(option.choices)
+    return option.help + choices + f" Default {option.default}." * is_shown
 
 
-def open_world(source: str, gamma: float | None, changes: list[str] | None) -> World:
-    world = load_world(source, gamma=gamma, changes=changes or ())
+def file(name: str, help: str) -> Any:
+    return typer.Option(name, metavar="FILE", help=help, rich_help_panel="Output")
+
+
+def open_world(
+    context: typer.Context, source: str, gamma: float | None, changes: list[str] | None
+) -> World:
+    world = loading.open_world(source, gamma, changes or (), lambda: context.obj)
     output.warn(world.warnings)
     return world
 
@@ -55,7 +66,7 @@ def _number(text: str) -> float:
 
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP, show_default=False)]
-Gamma = Annotated[float | None, flag(GAMMA, "World")]
+Gamma = Annotated[float | None, flag(loading.GAMMA, "World")]
 Changes = Annotated[
     list[str] | None,
     typer.Option(
@@ -65,4 +76,44 @@ Changes = Annotated[
         rich_help_panel="World",
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+WorldNames = Annotated[list[str], typer.Argument(metavar="WORLD...", help=WORLD_HELP)]
+Seed = Annotated[int | None, flag(SEED, "Episodes")]
+Json = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object.", rich_help_panel="Output")
+]
+Plot = Annotated[Path | None, file("--plot", "Draw it: .png, .svg, .pdf or, for a run, .gif.")]
+Csv = Annotated[Path | None, file("--csv", "Write a row for each run.")]
+Html = Annotated[Path | None, file("--html", "Write one page that works offline.")]
+Exact = Annotated[
+    bool | None,
+    typer.Option(
+        help="Grade against the exact answer. By default, unless the world is very large.",
+        rich_help_panel="Output",
+    ),
+]
+Interpret = Annotated[
+    bool,
+    typer.Option(
+        "--interpret",
+        help="Run as plain Python: the same numbers, slowly.",
+        rich_help_panel="Plugins",
+    ),
+]
+PluginFiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin",
+        metavar="FILE.py",
+        help="Load plugins from a file. Repeatable.",
+        rich_help_panel="Plugins",
+    ),
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--option",
+        metavar="PLUGIN.NAME=VALUE",
+        help="Set any plugin's option.",
+        rich_help_panel="Plugins",
+    ),
+]

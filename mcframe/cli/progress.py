@@ -1,15 +1,15 @@
 """Tells a person who is waiting what the run is doing."""
 
-import time
+import threading
 from types import TracebackType
 from typing import Self
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from mcframe.api.running import Watcher
+from mcframe.api.watcher import Watcher
 from mcframe.cli import output
 from mcframe.engine.learner import Learner
-from mcframe.view.terminal import say
+from mcframe.view.screen import say
 
 QUIET_SECONDS = 0.5
 
@@ -29,8 +29,9 @@ class ProgressBar(Watcher):
             redirect_stdout=False,
             disable=not self.console.is_terminal,
         )
-        self.task = self.bar.add_task("Learning (Ctrl-C shows the result so far)", total=1)
-        self.began: float | None = None
+        self.task = self.bar.add_task("")
+        # A timer, because one long call can't start the bar itself.
+        self.timer = threading.Timer(QUIET_SECONDS, self.bar.start)
 
     def __enter__(self) -> Self:
         return self
@@ -38,6 +39,9 @@ class ProgressBar(Watcher):
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self.timer.cancel()
+        if self.timer.is_alive():
+            self.timer.join()
         if self.bar.live.is_started:
             self.bar.stop()
 
@@ -45,11 +49,17 @@ class ProgressBar(Watcher):
         say(self.console, "Compiling these plugins, once; it takes a few seconds.", "dim")
 
     def learning(self, learner: Learner) -> None:
-        self.began = self.began or time.monotonic()
-        self.bar.update(self.task, completed=learner.clock.progress())
-        if time.monotonic() - self.began > QUIET_SECONDS:
-            self.bar.start()
+        self._show("Learning (Ctrl-C shows the result so far)", learner.clock.progress(), 1)
 
-    def grading(self) -> None:
+    def solving(self) -> None:
         self.bar.remove_task(self.task)
-        self.bar.add_task("Finding the exact answer", total=None)
+        self.task = self.bar.add_task("", total=None)
+        self._show("Finding the exact answer", 0, None)
+
+    def comparing(self, done: int, total: int) -> None:
+        self._show(f"{done:,} of {total:,} runs", done, total)
+
+    def _show(self, description: str, done: float, total: int | None) -> None:
+        self.bar.update(self.task, description=description, completed=done, total=total)
+        if self.timer.ident is None and self.console.is_terminal:
+            self.timer.start()

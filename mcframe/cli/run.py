@@ -1,89 +1,69 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from mcframe.api.fields import present
 from mcframe.api.job import prepare
-from mcframe.api.running import perform
-from mcframe.cli import flags, output
-from mcframe.cli.flags import flag
-from mcframe.cli.plugin_flags import PANEL, addressed_options
+from mcframe.api.resuming import continuation
+from mcframe.api.running import TRACE, Course
+from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.engine import settings
-from mcframe.plugin.registry import Registry
+from mcframe.errors import InputError
+from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_result
 
-
-def _text(help: str, metavar: str, panel: str) -> typer.models.OptionInfo:
-    info: typer.models.OptionInfo = typer.Option(help=help, metavar=metavar, rich_help_panel=panel)
-    return info
+TRACED = 3
 
 
 def run(
     context: typer.Context,
-    world: flags.WorldName,
-    algo: Annotated[str, _text("An algorithm of `mcframe plugins`.", "NAME", "Method")] = "es",
-    policy: Annotated[
-        str | None, _text("A policy type, in place of the algorithm's own.", "NAME", "Method")
-    ] = None,
-    visit: Annotated[
-        str | None, _text("A visit strategy, in place of the algorithm's own.", "NAME", "Method")
-    ] = None,
-    textbook: Annotated[
+    world: Annotated[str | None, typer.Argument(metavar="WORLD", help=flags.WORLD_HELP)] = None,
+    gamma: flags.Gamma = None,
+    changes: flags.Changes = None,
+    seed: flags.Seed = None,
+    json: flags.Json = False,
+    plot: flags.Plot = None,
+    out: Annotated[Path | None, flags.file("--out", "Save the run as it goes.")] = None,
+    resume: Annotated[Path | None, flags.file("--resume", "Go on with a saved run.")] = None,
+    exact: flags.Exact = None,
+    trace: Annotated[
         bool,
         typer.Option(
-            help="The pseudocode to the letter: --average mean --tail 0.", rich_help_panel="Method"
+            "--trace", help="Show the first improvements step by step.", rich_help_panel="Output"
         ),
     ] = False,
-    average: Annotated[str | None, flag(settings.AVERAGE, "Method")] = None,
-    alpha: Annotated[float | None, flag(settings.ALPHA, "Method")] = None,
-    initial_policy: Annotated[
-        str, _text("A policy file, or uniform.", "POLICY", "Method")
-    ] = "uniform",
-    initial_q: Annotated[float | None, flag(settings.INITIAL_Q, "Method")] = None,
-    steps: Annotated[int | None, flag(settings.STEPS, "Episodes")] = None,
-    episodes: Annotated[int | None, flag(settings.EPISODES, "Episodes")] = None,
-    length: Annotated[int | None, flag(settings.LENGTH, "Episodes")] = None,
-    tail: Annotated[int | None, flag(settings.TAIL, "Episodes")] = None,
-    start: Annotated[
-        str | None, _text("s1 or s1,a1, in place of the world's starts.", "START", "Episodes")
+    traced: Annotated[
+        int | None,
+        flags.flag(TRACE, "Output", f"Trace this many, in place of {TRACED}.", "--traced"),
     ] = None,
-    seed: Annotated[int | None, flag(settings.SEED, "Episodes")] = None,
-    gamma: flags.Gamma = None,
-    set: flags.Changes = None,
-    json: flags.Json = False,
-    exact: Annotated[bool, typer.Option(help="Grade against the exact answer.")] = True,
-    interpret: Annotated[
-        bool, typer.Option("--interpret", help="Run as plain Python: the same numbers, slowly.")
-    ] = False,
-    option: Annotated[
-        list[str] | None, _text("Any plugin's option. Repeatable.", "PLUGIN.NAME=VALUE", PANEL)
-    ] = None,
-    **plugin_options: object,
+    interpret: flags.Interpret = False,
+    plugin: flags.PluginFiles = None,
+    option: flags.Options = None,
+    **given: Any,
 ) -> None:
     """Learn a policy, show it on the map, and grade it against the exact answer."""
-    registry: Registry = context.obj
-    output.warn(registry.problems)
-    request = settings.Request(
-        algo=algo,
-        policy=policy,
-        visit=visit,
-        steps=steps,
-        episodes=episodes,
-        length=length,
-        tail=tail,
-        average=average,
-        textbook=textbook,
-        initial_q=initial_q or 0.0,
-        seed=seed or 0,
-        interpret=interpret,
-        options={"alpha": alpha, **plugin_options, **addressed_options(option or [], registry)},
-    )
-    job = prepare(flags.open_world(world, gamma, set), request, start, initial_policy, registry)
-    with ProgressBar() as bar:
-        result = perform(job, exact, bar)
-    if json:
-        output.print_json(result.to_dict())
+    registry = context.obj
+    output.warn([*registry.problems, *run_flags.clashes(registry)])
+    given |= present({"seed": seed, "interpret": interpret or None})
+    if plot:
+        check_picture(plot, can_move=True)
+    if resume:
+        if given or present({"": world or changes or option, "gamma": gamma}):
+            raise InputError("--resume takes its world and settings from the file. Give no others.")
+        job, learner, history, warnings = continuation(resume, registry)
+        output.warn(warnings)
+        course = Course(job, learner, history, out or resume)
+    elif world is None:
+        raise InputError(f"Give a WORLD. {flags.WORLD_HELP}")
     else:
-        show_result(output.results(), result)
+        start, initial_policy = given.pop("start", None), given.pop("initial_policy", "uniform")
+        request = run_flags.request(given, option, registry)
+        opened = flags.open_world(context, world, gamma, changes)
+        job = prepare(opened, request, start, initial_policy, registry)
+        course = Course(job, job.learner(), [], out)
+    with ProgressBar() as bar:
+        result = course.perform(exact, bar, TRACED * trace if traced is None else traced)
+    output.present(result, show_result, json, plot)
     if result.stopped == "interrupted":
         raise typer.Exit(130)

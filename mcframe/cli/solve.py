@@ -1,12 +1,17 @@
 from typing import Annotated
 
+import typer
+
 from mcframe.api import solving
 from mcframe.cli import flags, output
 from mcframe.cli.flags import flag
+from mcframe.cli.progress import ProgressBar
+from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_solution
 
 
 def solve(
+    context: typer.Context,
     world: flags.WorldName,
     epsilon: Annotated[
         float | None, flag(solving.EPSILON, help="Find the best ε-greedy policy for this ε.")
@@ -15,11 +20,14 @@ def solve(
     gamma: flags.Gamma = None,
     changes: flags.Changes = None,
     json: flags.Json = False,
+    plot: flags.Plot = None,
+    plugin: flags.PluginFiles = None,
 ) -> None:
     """Compute the optimal values exactly, with all tied best actions."""
-    opened = flags.open_world(world, gamma, changes)
-    solution = solving.solve(opened, epsilon=epsilon or 0.0, horizon=horizon)
-    if json:
-        output.print_json(solution.to_dict())
-    else:
-        show_solution(output.results(), solution)
+    if plot:
+        check_picture(plot)
+    opened = flags.open_world(context, world, gamma, changes)
+    with ProgressBar() as bar:
+        bar.solving()
+        solution = solving.solve(opened, epsilon=epsilon or 0.0, horizon=horizon)
+    output.present(solution, show_solution, json, plot)

@@ -3,27 +3,36 @@ from typing import Annotated
 import typer
 
 from mcframe.api.fields import FORMAT
-from mcframe.api.loading import shipped_world
+from mcframe.api.loading import named_sources, no_such_world
 from mcframe.cli import flags, output
-from mcframe.view.listing import show_listing
+from mcframe.errors import InputError
+from mcframe.view.screen import show_listing
 from mcframe.world import shipped_worlds
 
 
 def worlds(
+    context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The one to print.")] = None,
     json: flags.Json = False,
 ) -> None:
     """List the shipped worlds, or print one to copy."""
-    paths = shipped_worlds() if name is None else {name: shipped_world(name)}
-    texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
+    texts = {known: path.read_text(encoding="utf-8") for known, path in shipped_worlds().items()}
+    found = {known: {"summary": _summary(text), "text": text} for known, text in texts.items()}
+    found |= {known: {"summary": s.summary} for known, s in named_sources(context.obj).items()}
+    if name is not None and name not in found:
+        raise InputError(no_such_world(name, context.obj))
+    chosen = sorted(found) if name is None else [name]
     if json:
-        found = [{"name": n, "summary": _summary(text), "text": text} for n, text in texts.items()]
-        output.print_json({"format": FORMAT, "worlds": found})
+        output.print_json({"format": FORMAT, "worlds": [{"name": n, **found[n]} for n in chosen]})
     elif name is None:
-        rows = [(name, _summary(text)) for name, text in texts.items()]
-        show_listing(output.results(), ("World", "What it is"), rows)
-    else:
+        rows = [(known, found[known]["summary"]) for known in chosen]
+        show_listing(output.results(), ("World", "What it teaches"), rows)
+    elif name in texts:
         print(texts[name], end="")
+    else:
+        print(
+            f"# {found[name]['summary']}\n# It is no grid, so it has no text: mcframe check {name}"
+        )
 
 
 def _summary(text: str) -> str:

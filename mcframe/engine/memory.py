@@ -17,7 +17,8 @@ REMEMBERED = {
     "clock": "steps episodes cut_episodes is_stable",
     "chance": "counter",
     "estimates": "q visits totals weights last_episode queue is_queued n_queued",
-    "policy": "probabilities best is_improved progress has_moved version filled_at peak explore_below",
+    "policy": "probabilities best is_improved progress has_moved "
+    "version filled_at peak explore_below",
 }
 
 

@@ -1,7 +1,7 @@
 """From what a user asks for to every setting of a run, checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from mcframe.engine import defaults
@@ -25,7 +25,7 @@ TAIL = Option(
 )
 AVERAGE = Option("average", None, "How samples are averaged.", type=str, choices=AVERAGES)
 ALPHA = Option(
-    "alpha", 0.05, "The step size of --average constant, which it implies.", low=1e-12, high=1
+    "alpha", 0.1, "The step size of --average constant, which it implies.", low=1e-12, high=1
 )
 INITIAL_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_REWARD)
 SEED = Option("seed", 0, "One seed gives one result.", low=0)
@@ -52,10 +52,17 @@ class Request:
     interpret: bool = False
     options: Mapping[str, object] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Request":
+        """Any name that is none of our settings is a plugin's option."""
+        ours = {field.name for field in fields(cls)} - {"options"}
+        options = {name: value for name, value in given.items() if name not in ours}
+        return cls(**{name: given[name] for name in ours & given.keys()}, options=options)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A run ends at `steps`, `episodes` or the algorithm's `own_episodes`: the first that it has."""
+    """A run ends at `steps`, `episodes` or the algorithm's `own_episodes`, whichever is first."""
 
     algo: Algorithm
     policy: PolicyType

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcframe.arrays import Bools, Floats
+from mcframe.arrays import Bools, Floats, Ints
 from mcframe.exact.chain import Chain
 from mcframe.exact.dynamics import Dynamics, expected
 from mcframe.model import Model
+from mcframe.softening import epsilon_greedy
 
 
 class Values(NamedTuple):
@@ -37,3 +38,11 @@ def evaluate_policy(model: Model, policy: Floats, horizon: int | None = None) ->
 def stationary_distribution(model: Model, policy: Floats) -> Floats:
     """The share of a very long episode that is spent in each state."""
     return Chain(Dynamics(model), policy, gamma=1.0).occupancy(model.start)
+
+
+def greedy_values(model: Model, greedies: Ints) -> Floats:
+    """The values of each of several deterministic policies."""
+    dynamics = Dynamics(model)
+    distinct, places = np.unique(greedies, axis=0, return_inverse=True)
+    chains = (Chain(dynamics, epsilon_greedy(model, greedy), model.gamma) for greedy in distinct)
+    return np.array([chain.values() for chain in chains])[places]

@@ -1,5 +1,6 @@
 """Grades policies against the exact answer."""
 
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -42,6 +43,15 @@ class Grader:
             wrong_action=(losses > 0) & ~is_best,
             reachable=self._reachable,
         )
+
+    def reachable_gaps(self, greedies: Sequence[Ints]) -> Floats:
+        """For each policy, its largest v* − v among the states that a start can reach."""
+        distinct = {greedy.tobytes(): greedy for greedy in greedies}
+        gaps = {}
+        for key, greedy in distinct.items():
+            chain = self._chain(greedy, 0.0)
+            gaps[key] = _losses(self.optimum, chain, chain.values())[self._reachable].max()
+        return np.array([gaps[greedy.tobytes()] for greedy in greedies])
 
     def _soft_gap(self, greedy: Ints, epsilon: float) -> float:
         if epsilon not in self._soft_optima:

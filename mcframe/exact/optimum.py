@@ -7,7 +7,7 @@ import numpy as np
 from mcframe.arrays import Bools, Floats, Ints
 from mcframe.errors import InputError
 from mcframe.exact.chain import Chain
-from mcframe.exact.dynamics import Dynamics, expected, tied_best
+from mcframe.exact.dynamics import TIE, Dynamics, expected, tied_best
 from mcframe.model import Model
 from mcframe.softening import epsilon_greedy
 
@@ -47,6 +47,19 @@ def optimum(model: Model, epsilon: float = 0.0, horizon: int | None = None) -> O
     q = dynamics.q(values)
     best = tied_best(q, dynamics.size + dynamics.ahead(chain.size), model.available)
     return Optimum(values, q, best, greedy if model.gamma == 1 else _first(best), chain.size)
+
+
+def ties_can_loop(model: Model, best: Optimum) -> bool:
+    """Whether the agent can take best actions for ever, among states whose value it never earns."""
+    if model.gamma < 1:
+        return False
+    dynamics = Dynamics(model)
+    inside, keeps = best.values > TIE * best.size, best.best & ~dynamics.can_end
+    while (stays := inside & (keeps & (dynamics.ahead(1.0 - inside) == 0)).any(axis=1)).any():
+        if np.array_equal(stays, inside):
+            return True
+        inside = stays
+    return False
 
 
 def _policy_iteration(dynamics: Dynamics, epsilon: float) -> tuple[Ints, Chain]:

@@ -66,7 +66,7 @@ class Algorithm(Plugin):
     off_policy        whether q belongs to the greedy policy, not to the one that acts
     defaults          its own defaults for `alpha` and for other plugins' options, as `PLUGIN.NAME`
     episodes          how many episodes its options call for, if they set a budget of their own
-    prediction        a second function, with which it can estimate one policy from another's episodes
+    prediction        a second function, which estimates one policy from another's episodes
     """
 
     kind = "algorithm"

@@ -27,6 +27,7 @@ class Registry:
 
     packages: dict[Plugin, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
 
     def named(self, kind: type[_Kind]) -> dict[str, _Kind]:
         return {plugin.name: plugin for plugin in self.packages if isinstance(plugin, kind)}
@@ -53,6 +54,7 @@ class Registry:
         for path in dict.fromkeys(map(Path, paths)):
             if faults := extended.add(partial(files.load, path), str(path)):
                 raise PluginError(f"Can't use the plugin file {path}: {' '.join(faults)}")
+            extended.files.append(str(path))
         return extended
 
     def add(self, load: Callable[[], object], package: str) -> list[str]:

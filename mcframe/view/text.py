@@ -7,18 +7,30 @@ import unicodedata
 import numpy as np
 
 from mcframe.arrays import Floats
-from mcframe.world import ARROWS, ASCII_ARROWS
+from mcframe.world import ARROWS, ASCII_ARROWS, Role
 
+# The book's orange and blue, in shades that colour-blind readers can tell apart.
+COLOURS = {
+    Role.FLOOR: "#ffffff",
+    Role.WALL: "#555555",
+    Role.PENALTY: "#f0b13c",
+    Role.TARGET: "#7cc6ee",
+    Role.PORTAL: "#e3b5cf",
+    Role.START: "#ececec",
+}
 ASCII_FALLBACK = "mcframe-ascii"
 # Diagonals take their digits on a keypad.
 _STAND_INS = {ARROWS[action]: arrow for action, arrow in ASCII_ARROWS.items()} | {
     **dict(zip("↗↘↙↖×−·", "9317x--", strict=True)),
     **{"ε": "epsilon", "γ": "gamma", "π": "pi", "α": "alpha", "∞": "inf", "±": "+-", "…": "..."},
+    **{"²": "^2", "³": "^3", "⁴": "^4", "√": "sqrt ", "ρ": "rho"},
 }
 
 
 def printable(text: str) -> str:
     """The text with its control characters spelled out, so that none can steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") and c != "\n" else c for c in text
     )
@@ -32,6 +44,14 @@ def figures(values: Floats) -> list[str]:
     else:
         style = f"z.{max(2, 2 - math.floor(math.log10(largest or 1)))}f"
     return ["none" if math.isnan(v) else format(v, style) for v in values]
+
+
+def brief(number: float, _: object = None) -> str:
+    """Such as 950, 12k or 3.4M."""
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= 0.9995 * unit:
+            return f"{number / unit:.3g}{suffix}"
+    return f"{number:z.3g}"
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

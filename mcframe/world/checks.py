@@ -57,7 +57,7 @@ def _check_properties(tile: Tile) -> None:
     if tile.has("wall") and (place := tile.properties.get("reward")):
         raise place.error(
             "a `wall` takes no reward",
-            "For a cell that stops the agent and pays, declare it with `blocks` in place of `wall`.",
+            "For a cell that stops the agent and pays, use `blocks` in place of `wall`.",
         )
 
 

@@ -11,10 +11,14 @@ from mcframe.world.grid import Grid
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class World(Pictured):
-    """`text`, with `changes` (as in `--set`) and the model's gamma, gives this world again."""
+    """`text`, with `changes` (as in `--set`) and the model's gamma, gives this world again.
+
+    `source` is the path or name that it was loaded by.
+    """
 
     name: str
     model: Model | Environment
+    source: str | None = None
     grid: Grid | None = None
     text: str | None = None
     changes: tuple[str, ...] = ()

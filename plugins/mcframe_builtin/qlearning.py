@@ -24,6 +24,7 @@ def mcframe_plugins() -> list[Algorithm]:
             visit=None,
             average="constant",
             tail=False,
+            defaults={"alpha": 0.02},
             off_policy=True,
         )
     ]

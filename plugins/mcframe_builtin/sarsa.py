@@ -18,4 +18,14 @@ def sarsa(run: Run) -> None:
 @hookimpl
 def mcframe_plugins() -> list[Algorithm]:
     summary = "Sarsa: on-policy temporal differences"
-    return [Algorithm("sarsa", sarsa, summary, visit=None, average="constant", tail=False)]
+    return [
+        Algorithm(
+            "sarsa",
+            sarsa,
+            summary,
+            visit=None,
+            average="constant",
+            tail=False,
+            defaults={"alpha": 0.01},
+        )
+    ]

@@ -32,7 +32,7 @@ def members(namespace: dict[str, Any], names: list[str]) -> dict[str, Any]:
 
 
 def fingerprint(function: object) -> str:
-    """A hash of a function's code, helpers and constants, but not of its file, lines or comments."""
+    """A hash of a function's code, helpers and constants, not of its file, lines or comments."""
     digest = hashlib.sha256()
     for part in _describe(plain(function), [], set()):
         digest.update(repr(part).encode())

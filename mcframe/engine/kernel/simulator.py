@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mcframe.arrays import Floats, Ints
+from mcframe.arrays import Floats, Ints, read_only
 from mcframe.engine.kernel.chance import Chance
 from mcframe.engine.kernel.hints import index
 from mcframe.engine.slots import Slots
@@ -40,9 +40,9 @@ class ModelSimulator:
         )
         # With one outcome each, pairs index their outcomes directly.
         chosen = self.first if self.is_certain else slice(None)
-        self.next_state = model.next_state[chosen].view(np.uint32)
-        self.reward = model.reward[chosen]
-        self.ends = model.ends[chosen].view(np.uint8)
+        self.next_state = read_only(model.next_state[chosen].view(np.uint32))
+        self.reward = read_only(model.reward[chosen])
+        self.ends = read_only(model.ends[chosen].view(np.uint8))
 
     def start(self, state: int) -> int:
         if state != ANY:

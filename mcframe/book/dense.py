@@ -1,0 +1,77 @@
+"""Section 5.2.3: small rewards near the target, as a cure for short episodes."""
+
+import numpy as np
+
+import mcframe
+from mcframe.arrays import Bools
+from mcframe.book.report import Report, Table
+from mcframe.view.boards import boards
+from mcframe.view.pictures import maps
+from mcframe.view.pictures.style import SERIES, sheet
+
+LENGTHS, SHORT = range(1, 17), 5
+TOO_MUCH = "tile c reward 0.8"
+
+
+def figure() -> Report:
+    sparse, dense = mcframe.load_world("book-5x5"), mcframe.load_world("book-5x5-dense")
+    lavish = mcframe.load_world(dense, changes=TOO_MUCH)
+    optimal = mcframe.solve(sparse).values
+
+    def falls_short(policy: object) -> Bools:
+        """Whatever it learned from, a policy is judged by the sparse rewards: they are the task."""
+        return ~np.isclose(np.asarray(mcframe.evaluate(sparse, np.asarray(policy)).values), optimal)
+
+    title = "Dense rewards (✖ not optimal from there, by the sparse rewards)"
+    picture, axes = sheet(title, 2, 3, (3.9, 3.5))
+    counts = {}
+    for place, (name, world) in enumerate({"sparse": sparse, "dense": dense}.items()):
+        runs = [
+            mcframe.run(world, algo="basic", textbook=True, rollouts=1, length=n) for n in LENGTHS
+        ]
+        counts[name] = [int((~falls_short(run.policy)).sum()) for run in runs]
+        short, [board] = runs[LENGTHS.index(SHORT)], boards(world)
+        rewards = mcframe.solve(world, horizon=1).q[:, world.model.actions.index("stay")]
+        maps.draw_values(axes[place, 0], board, rewards, f"{name.capitalize()} rewards", places=1)
+        label = f"Learned with length {SHORT}"
+        maps.draw_policy(
+            axes[place, 1], world, boards(sparse)[0], short.policy, label, falls_short(short.policy)
+        )
+        axes[0, 2].plot(
+            LENGTHS, counts[name], ("o-", "s--")[place], color=SERIES[place], label=name
+        )
+    axes[0, 2].set(title="States where it is optimal", xlabel="episode length", ylim=(0, 26))
+    axes[0, 2].legend(loc="lower right")
+    shaped, misled = (mcframe.solve(world).policy for world in (dense, lavish))
+    label = f"Optimal with\n{TOO_MUCH}"
+    maps.draw_policy(axes[1, 2], lavish, boards(lavish)[0], misled, label, falls_short(misled))
+
+    enough = {
+        name: next(n for n, c in zip(LENGTHS, found, strict=True) if c == 25)
+        for name, found in counts.items()
+    }
+    rows = [[name, *map(str, found)] for name, found in counts.items()]
+    command = f"--algo basic --textbook --rollouts 1 --length {SHORT}"
+    return Report(
+        title="Section 5.2.3: dense rewards",
+        picture=picture,
+        tables=[
+            Table(
+                "States where the learned policy is optimal", ["length", *map(str, LENGTHS)], rows
+            )
+        ],
+        matches=[enough["dense"] < enough["sparse"]],
+        compared="claims hold (the book prints no numbers): dense rewards make shorter episodes do",
+        findings=[
+            f"With sparse rewards the policy is first optimal at length {enough['sparse']}, and "
+            f"with dense ones at {enough['dense']}.",
+            f"These rewards rise toward the target, and change the optimum in {falls_short(shaped).sum()} "
+            f"states. With `{TOO_MUCH}`, staying on the way pays better than arriving, and the new "
+            f"optimal policy fails the task from {falls_short(misled).sum()} states.",
+        ],
+        commands=[
+            f"mcframe run book-5x5 {command}",
+            f"mcframe run book-5x5-dense {command}",
+            f"mcframe solve book-5x5-dense --set '{TOO_MUCH}'",
+        ],
+    )

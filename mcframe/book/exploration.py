@@ -1,0 +1,107 @@
+"""Figure 5.8: how evenly one long episode visits the pairs."""
+
+from typing import Any
+
+import numpy as np
+
+import mcframe
+from mcframe.book.report import PRINTED, Report, Table, policy_text, writing
+from mcframe.view.boards import Board, boards
+from mcframe.view.pictures import maps
+from mcframe.view.pictures.style import INK, SERIES, sheet
+from mcframe.world import MOVES
+
+PATHS, LONG, SEEDS = (100, 1_000, 10_000), 1_000_000, 40
+CLAIMS = {1.0: "about 8,000 each", 0.5: "very uneven, over 250,000"}
+
+
+def figure() -> Report:
+    world, arrows = mcframe.load_world("book-5x5"), PRINTED["5.6"]["policy"]
+    title = "Figure 5.8: one episode from (s1,a1), and its visits to each pair"
+    picture, axes = sheet(title, 2, 4, (3.4, 3.3))
+    rows, matches, busiest = [], [], {}
+    for panels, (epsilon, claim) in zip(axes, CLAIMS.items(), strict=True):
+        exact = mcframe.evaluate(world, policy_text(arrows), epsilon=epsilon)
+        episode: dict[str, Any] = {"start": "s1,a1", "episodes": 1, "tail": 0}
+        for panel, length in zip(panels, PATHS, strict=False):
+            run = mcframe.run(
+                world,
+                algo="egreedy",
+                initial_policy=exact.policy,
+                length=length,
+                trace=1,
+                **episode,
+            )
+            _draw_path(
+                panel,
+                world,
+                boards(world)[0],
+                run.trace[0].paths[0],
+                f"ε = {epsilon:g}, {length:,} steps",
+            )
+
+        runs = [
+            mcframe.evaluate(world, exact.policy, visit="every", length=LONG, seed=seed, **episode)
+            for seed in range(SEEDS)
+        ]
+        visits = np.array([run.visits for run in runs]).reshape(SEEDS, -1)
+        expected = _expected_visits(exact)
+        errors = visits.std(axis=0, ddof=1) / np.sqrt(SEEDS)
+        matches += list(np.abs(visits.mean(axis=0) - expected) <= 4 * errors)
+        busiest[epsilon] = expected.max()
+        spans = [f"{counts.min():,.0f} to {counts.max():,.0f}" for counts in (visits[0], expected)]
+        rows.append([f"{epsilon:g}", claim, *spans])
+        pairs = np.arange(1, len(expected) + 1)
+        panels[3].plot(
+            pairs, expected / 1000, "o", mfc="none", color=INK, mew=0.5, label="stationary"
+        )
+        panels[3].plot(pairs, visits[0] / 1000, ".", ms=4, color=SERIES[1], label="counted")
+        panels[3].set(title="A million steps", xlabel="pair", ylabel="visits, thousands")
+        panels[3].set_ylim(-0.03 * expected.max() / 1000, 1.2 * expected.max() / 1000)
+    axes[0, 3].legend(fontsize=9, loc="center")
+
+    other = _expected_visits(
+        mcframe.evaluate(world, mcframe.solve(world, epsilon=0.5).policy)
+    ).max()
+    return Report(
+        title="Figure 5.8: exploration",
+        picture=picture,
+        tables=[
+            Table(
+                "Visits a pair in a million steps",
+                ["ε", "the book", "ours, seed 0", "stationary"],
+                rows,
+            )
+        ],
+        matches=matches,
+        compared=f"pairs' mean visits over {SEEDS} seeds are within 4 standard errors of the stationary distribution",
+        findings=[
+            "The text and the figure disagree. The text cites the policy of Figure 5.6(d), whose "
+            f"busiest pair expects {busiest[0.5]:,.0f} visits, and it reports over 250,000. "
+            f"The policy of Figure 5.7(d) would give {other:,.0f}."
+        ],
+        commands=[
+            writing(arrows, "arrows.txt"),
+            *(
+                f"mcframe evaluate book-5x5 arrows.txt --epsilon {epsilon:g} --start s1,a1 "
+                f"--episodes 1 --length {LONG} --tail 0 --visit every --json"
+                for epsilon in CLAIMS
+            ),
+        ],
+    )
+
+
+def _expected_visits(evaluation: mcframe.Evaluation) -> Any:
+    return LONG * (evaluation.stationary_distribution()[:, None] * evaluation.policy).ravel()
+
+
+def _draw_path(axes: Any, world: mcframe.World, board: Board, path: Any, title: str) -> None:
+    """Each step is nudged a little, so that often-used ways look thick. A bump stops at the edge."""
+    maps.draw_tiles(axes, board, title)
+    cells = board.grid.cells[path.states].astype(np.float64)
+    moves = np.array([MOVES[action] for action in world.model.actions])[path.actions]
+    nudged = cells + np.random.default_rng(0).uniform(-0.2, 0.2, cells.shape)
+    bumped = (cells[1:] == cells[:-1]).all(axis=1, keepdims=True)
+    halfway = (nudged[1:] + nudged[:-1]) / 2 + 0.28 * moves * bumped
+    line = np.stack([nudged[:-1], halfway], axis=1).reshape(-1, 2)
+    axes.plot(line[:, 1], line[:, 0], color=INK, lw=min(0.9, 12 / np.sqrt(len(moves))), alpha=0.7)

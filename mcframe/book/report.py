@@ -1,0 +1,71 @@
+"""What recomputing a figure gives, and the numbers that the book prints."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mcframe.arrays import Bools, Floats
+
+PRINTED = json.loads(Path(__file__).with_name("printed.json").read_text(encoding="utf-8"))
+
+
+class Table(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """`matches` has an entry for each of the things that `compared` names."""
+
+    title: str
+    picture: Figure
+    tables: Sequence[Table]
+    matches: Sequence[bool] | Bools
+    compared: str
+    findings: Sequence[str]
+    commands: Sequence[str]
+
+    @property
+    def score(self) -> str:
+        return f"{sum(self.matches)} of {len(self.matches)} {self.compared}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "title": self.title,
+            "matched": int(sum(self.matches)),
+            "compared": len(self.matches),
+            "tables": [table._asdict() for table in self.tables],
+            "findings": [self.score, *self.findings],
+            "commands": list(self.commands),
+        }
+
+
+def rounds_to(ours: Floats, printed: Any, places: int = 1) -> Bools:
+    return np.asarray(np.abs(ours - np.ravel(printed)) <= 0.5 * 10.0**-places + 1e-9)
+
+
+def beside(title: str, printed: Any, readings: dict[str, Floats]) -> Table:
+    """Each reading's values beside the book's, a row of the map a line. A * marks a difference."""
+    columns = [[f"{value:z5.1f}" for value in np.ravel(printed)]]
+    for ours in readings.values():
+        marked = zip(ours, rounds_to(ours, printed), strict=True)
+        columns.append([f"{value:z6.2f}{' ' if fits else '*'}" for value, fits in marked])
+    lines = [map(" ".join, np.reshape(column, np.shape(printed))) for column in columns]
+    return Table(title, ["the book", *readings], list(zip(*lines, strict=True)))
+
+
+def policy_text(rows: Sequence[str]) -> str:
+    return "\n".join(rows) + "\n"
+
+
+def writing(rows: Sequence[str], file: str) -> str:
+    """A shell command that makes a policy file."""
+    return f"printf '%s\\n' {shlex.join(rows)} > {file}"

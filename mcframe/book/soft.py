@@ -1,0 +1,94 @@
+"""Figures 5.6 and 5.7: what ε costs, for fixed arrows and for the best ones."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import mcframe
+from mcframe.book.report import PRINTED, Report, beside, policy_text, rounds_to, writing
+from mcframe.view.boards import boards
+from mcframe.view.pictures import maps
+from mcframe.view.pictures.style import sheet
+
+BOTH_PENALTIES = "boundary -1 plus tile"
+TARGET = 17
+
+
+def softened() -> Report:
+    arrows = PRINTED["5.6"]["policy"]
+
+    def compute(world: mcframe.World, epsilon: float) -> mcframe.Evaluation:
+        return mcframe.evaluate(world, policy_text(arrows), epsilon=epsilon)
+
+    commands = [writing(arrows, "arrows.txt"), "mcframe evaluate book-5x5 arrows.txt --epsilon 0.5"]
+    finding = (
+        "The same arrows are worth less and less as ε grows, and the target is among the worst."
+    )
+    return _figure("5.6", "the optimal arrows, softened by ε", compute, [finding], commands)
+
+
+def best() -> Report:
+    world = mcframe.load_world("book-5x5", changes=BOTH_PENALTIES)
+    optimal, findings = mcframe.solve(world).best_actions, []
+    for epsilon in list(PRINTED["5.7"]["values"])[1:]:
+        greedy = mcframe.solve(world, epsilon=float(epsilon)).greedy
+        agreeing = optimal[np.arange(len(greedy)), greedy].sum()
+        findings.append(
+            f"At ε = {epsilon} the best action is an optimal one in {agreeing} of 25 states; "
+            f"on the target it is `{world.model.actions[greedy[TARGET]]}`."
+        )
+
+    def compute(world: mcframe.World, epsilon: float) -> mcframe.Solution:
+        return mcframe.solve(world, epsilon=epsilon)
+
+    commands = ["mcframe solve book-5x5 --epsilon 0.5"]
+    return _figure("5.7", "the best ε-greedy policies", compute, findings, commands)
+
+
+def _figure(
+    number: str,
+    about: str,
+    compute: Callable[[mcframe.World, float], Any],
+    findings: list[str],
+    commands: list[str],
+) -> Report:
+    printed = PRINTED[number]["values"]
+    worlds = {
+        "the text's rewards": mcframe.load_world("book-5x5"),
+        "both penalties": mcframe.load_world("book-5x5", changes=BOTH_PENALTIES),
+    }
+    picture, axes = sheet(f"Figure {number}: {about}", 3, 4, (3.2, 3.0))
+    world = worlds["both penalties"]
+    [board] = boards(world)
+    tables, fits, leftovers = [], [], []
+    for panels, (epsilon, book) in zip(axes.T, printed.items(), strict=True):
+        found = {name: compute(reading, float(epsilon)) for name, reading in worlds.items()}
+        values = {name: result.values for name, result in found.items()}
+        maps.draw_policy(panels[0], world, board, found["both penalties"].policy, f"ε = {epsilon}")
+        for panel, name in zip(panels[1:], reversed(worlds), strict=True):
+            maps.draw_values(panel, board, values[name], f"Values with {name}", places=1)
+        tables.append(beside(f"ε = {epsilon}", book, values))
+        fits.append([rounds_to(ours, book) for ours in values.values()])
+        for state in np.flatnonzero(~fits[-1][1]):
+            row, column = divmod(state, 5)
+            leftovers.append(
+                f"Left over: cell ({row + 1},{column + 1}) at ε = {epsilon} is "
+                f"{values['both penalties'][state]:.3f}, and the book prints {book[row][column]}."
+            )
+    by_text, by_both = np.concatenate(fits, axis=1)
+    return Report(
+        title=f"Figure {number}: {about}",
+        picture=picture,
+        tables=tables,
+        matches=by_both,
+        compared=f"printed values match with `{BOTH_PENALTIES}`",
+        findings=[
+            f"The text and the figure disagree. With the text's rewards only {by_text.sum()} match "
+            "(* marks the rest). The figure's numbers come out if a bump into the edge from a "
+            "forbidden cell pays both penalties.",
+            *leftovers,
+            *findings,
+        ],
+        commands=[*commands, f"{commands[-1]} --set '{BOTH_PENALTIES}'"],
+    )

@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mcframe.api.fields import FORMAT
+from mcframe.cli import flags, output
+from mcframe.errors import InputError
+from mcframe.view.screen import say, show_listing
+
+NUMBER_HELP = "5.2 to 5.8, dense-rewards, or all."
+
+
+def figure(
+    number: Annotated[str, typer.Argument(metavar="NUMBER", help=NUMBER_HELP)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the pictures.")] = Path(),
+    format: Annotated[str, typer.Option(metavar="png|svg|pdf", help="Their kind.")] = "png",
+    json: flags.Json = False,
+) -> None:
+    """Recompute a figure of the chapter, and check it against the book."""
+    from mcframe.book import FIGURES, recompute
+
+    if number not in (*FIGURES, "all"):
+        raise InputError(f"There is no figure {number!r}. Choose from: {', '.join(FIGURES)}, all.")
+    console, reports = output.results(), []
+    for name in FIGURES if number == "all" else [number]:
+        report, path = recompute(name, out, format)
+        reports.append({"figure": name, "file": str(path), **report.to_dict()})
+        if json:
+            continue
+        say(console, report.title, "bold")
+        for table in report.tables:
+            say(console, f"\n{table.title}")
+            show_listing(console, table.headings, table.rows)
+        console.print()
+        for line in (report.score, *report.findings):
+            say(console, line)
+        say(console, "\nTo get these yourself:")
+        print(*(f"    {command}" for command in report.commands), sep="\n")
+        say(console, f"Wrote {path}\n")
+    if json:
+        output.print_json({"format": FORMAT, "figures": reports})

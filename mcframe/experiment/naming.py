@@ -1,0 +1,75 @@
+"""Names for the combinations of a comparison: what sets each apart from the others."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+OF_THE_PROBLEM = ("world", "set", "gamma", "start", "source")
+# What a user chooses first comes first, so that what merely follows from it can be left out.
+FIRST = ("algo", "textbook", "visit", "policy", "options", "average", "alpha")
+
+Flat = dict[str, Any]
+
+
+def flat(settings: Mapping[str, Any]) -> Flat:
+    """Settings as one value a column."""
+    columns: Flat = {}
+    for name, value in settings.items():
+        if name == "options":
+            columns |= value
+        elif name in ("plugins", "versions"):
+            columns[name] = _digest(value) if name == "plugins" else value.get("mcframe")
+        elif name in ("set", "plugin_files"):
+            columns[name] = "; ".join(value)
+        elif name == "initial_policy":
+            columns[name] = (
+                value
+                if isinstance(value, str)
+                else settings.get("initial_policy_file") or _digest(value)
+            )
+        elif name != "initial_policy_file":
+            columns[f"budget_{name}" if name in ("steps", "episodes") else name] = value
+    return columns
+
+
+def names(arms: Sequence[tuple[str, Mapping[str, Any]]]) -> list[tuple[str, str]]:
+    """For each world's key and settings, the name of its problem and its own."""
+    problems = [
+        flat({name: settings[name] for name in OF_THE_PROBLEM if name in settings})
+        | {"edition": key[:6]}
+        for key, settings in arms
+    ]
+    problem_names = _telling(problems, [(p["world"],) for p in problems], "world")
+    methods = [
+        flat({k: s[k] for k in (*FIRST, *s) if k in s and k not in OF_THE_PROBLEM})
+        | {"toolchain": _digest(s["versions"])}
+        for _, s in arms
+    ]
+    method_names = _telling(methods, [(name,) for name in problem_names], "algo")
+    return list(zip(problem_names, method_names, strict=True))
+
+
+def _telling(rows: list[Flat], groups: list[tuple[Any, ...]], leading: str) -> list[str]:
+    """Each row's `leading` value, and those that tell it from rows that are alike up to there."""
+    words = [[str(row[leading])] for row in rows]
+    groups = [(*group, row[leading]) for group, row in zip(groups, rows, strict=True)]
+    for name in dict.fromkeys(name for row in rows for name in row):
+        values: dict[tuple[Any, ...], set[Any]] = {}
+        for group, row in zip(groups, rows, strict=True):
+            values.setdefault(group, set()).add(row.get(name))
+        for group, row, found in zip(groups, rows, words, strict=True):
+            if len(values[group]) > 1 and name in row:
+                found.append(_word(name, row[name]))
+        groups = [(*group, row.get(name)) for group, row in zip(groups, rows, strict=True)]
+    return [", ".join(found) for found in words]
+
+
+def _word(name: str, value: object) -> str:
+    if name == "textbook":
+        return "textbook" if value else "defaults"
+    shown = f"{value:.12g}" if isinstance(value, float) else value
+    return f"{shown or 'as written'}" if name == "set" else f"{name.rpartition('.')[2]} {shown}"
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:6]

@@ -1,0 +1,114 @@
+"""What a worker does: one variant's runs for some seeds, each boiled down to a record."""
+
+import os
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mcframe.api import fields, saving
+from mcframe.api.job import Job, versions
+from mcframe.api.running import Course
+from mcframe.engine.driver import drive
+from mcframe.errors import InputError
+
+if TYPE_CHECKING:
+    from mcframe.exact import Grader
+
+# A page shows one run of each variant, if its world is no larger than this.
+SAMPLE_PAIRS = 20_000
+SAMPLE_SNAPSHOTS = 24
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`job` is pickled by cloudpickle, so that its world and its plugins' code travel with it."""
+
+    variant: str
+    job: bytes
+    seeds: Sequence[int]
+    sample_seed: int | None
+    exact: bool | None
+    version: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`outcome` is JSON: the run's numbers, or its `error`. `sample` is the run, saved whole."""
+
+    variant: str
+    seed: int
+    outcome: dict[str, Any]
+    sample: bytes | None = None
+
+
+def run_batch(batch: Batch) -> list[Trial]:
+    if batch.version != versions()["mcframe"]:
+        raise InputError(f"A worker has mcframe {versions()['mcframe']}, not {batch.version}.")
+    job, grader = _opened(batch.job, batch.exact)
+    trials = []
+    for seed in batch.seeds:
+        seeded = replace(job, settings=replace(job.settings, seed=seed))
+        try:
+            outcome, sample = _trial(seeded, grader, keeps_sample=seed == batch.sample_seed)
+        except (InputError, MemoryError) as error:
+            outcome, sample = {"error": str(error) or "Out of memory."}, None
+        if isinstance(grader, str) and batch.exact is False and "error" not in outcome:
+            outcome["grade_withheld"] = True
+        trials.append(Trial(batch.variant, seed, outcome, sample))
+    return trials
+
+
+@lru_cache(maxsize=2)
+def _opened(pickled: bytes, exact: bool | None) -> tuple[Job, "Grader | str"]:
+    from mcframe.api.verdict import grader_for
+
+    job = pickle.loads(pickled)
+    return job, grader_for(job.world, exact)
+
+
+def _trial(
+    job: Job, grader: "Grader | str", keeps_sample: bool
+) -> tuple[dict[str, Any], bytes | None]:
+    from mcframe.api.verdict import graded, judged
+
+    course, parent = Course(job, job.learner(), []), os.getppid()
+    learner, clock = course.learner, course.learner.clock
+    learner.compile()
+    stopped = drive(learner, lambda: _leave_if_orphaned(parent), course.history)
+    if stopped == "interrupted":
+        raise KeyboardInterrupt
+    history = [*course.history, learner.snapshot()]
+    outcome: dict[str, Any] = {
+        "steps": clock.steps,
+        "episodes": clock.episodes,
+        "cut_episodes": clock.cut_episodes,
+        "stopped": stopped,
+        "seconds": learner.seconds,
+    }
+    if not isinstance(grader, str):
+        grade, _ = graded(grader, learner, history[-1])
+        gaps = grader.reachable_gaps([shot.greedy for shot in history])
+        steps = [shot.steps for shot in history]
+        settled = np.flatnonzero(gaps).max(initial=-1) + 1
+        outcome |= {
+            "exact": fields.grade(grade),
+            "optimal": bool(gaps[-1] == 0),
+            "steps_to_optimal": steps[settled] if gaps[-1] == 0 else None,
+            "curve": {"steps": steps, "gap": fields.numbers(gaps)},
+        }
+    if not keeps_sample or job.world.model.available.size > SAMPLE_PAIRS:
+        return outcome, None
+    result = judged(course.result(stopped), job, learner, grader)
+    thinned = result.history[:: -(1 + len(history) // SAMPLE_SNAPSHOTS)][::-1]
+    saving.write(sample := BytesIO(), replace(result, history=thinned), {})
+    return outcome, sample.getvalue()
+
+
+def _leave_if_orphaned(parent: int) -> None:
+    if os.environ.get("MCFRAME_WORKER") and os.getppid() != parent:
+        raise SystemExit

@@ -1,0 +1,149 @@
+"""Tests a plugin against the contract. Its own indexing is always bounds-checked."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from mcframe.api.job import prepare
+from mcframe.api.loading import WorldLike, load_world
+from mcframe.arrays import read_only
+from mcframe.engine.kernel.bound import bind
+from mcframe.engine.learner import Learner
+from mcframe.engine.memory import recall, remember
+from mcframe.engine.settings import Request
+from mcframe.errors import InputError
+from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
+from mcframe.plugin.kinds import Plugin
+from mcframe.plugin.registry import Registry, installed
+from mcframe.testing.tiny import LESSONS, ROUGH
+
+ROLES = {Algorithm: "algo", PolicyType: "policy", VisitStrategy: "visit"}
+SHORT, LONG = 3_000, 30_000
+
+
+class Fault(Exception):
+    """What a check found."""
+
+
+def check_plugin(plugin: str | Plugin, **options: object) -> None:
+    """Raise AssertionError, with all that is wrong, unless the plugin keeps to the contract.
+
+    `plugin` is an installed name or the plugin itself. `options` replace its defaults.
+    """
+    faults = [
+        f"{tested}: not true that {claim}.\n{fault}"
+        for tested in (named(plugin, installed()) if isinstance(plugin, str) else [plugin])
+        for claim, fault in findings(tested, installed(), options)
+        if fault
+    ]
+    if faults:
+        raise AssertionError("\n".join(faults))
+
+
+def named(name: str, registry: Registry) -> list[Plugin]:
+    known = [plugin for plugin in registry.packages if type(plugin) in ROLES]
+    if found := [plugin for plugin in known if plugin.name == name]:
+        return found
+    raise InputError(
+        f"No algorithm, policy type or visit strategy is named {name!r}. Install it, or give its "
+        f"file with --plugin. There are: {', '.join(plugin.name for plugin in known)}."
+    )
+
+
+def findings(
+    plugin: Plugin, registry: Registry, options: dict[str, object] | None = None
+) -> Iterator[tuple[str, str | None]]:
+    """Each claim, and any fault in it. A plugin that can't run gets no further."""
+    suite = _Suite(plugin, registry, options or {})
+    basics: dict[str, Callable[[], object]] = {"it runs within its arrays": suite.interpreted}
+    claims: dict[str, Callable[[], object]] = {
+        "its probabilities sum to 1": suite.probabilities,
+        "one seed gives one result": suite.repeats,
+        "a resumed run equals an unbroken one": suite.resumes,
+        "it learns tiny worlds whose answers are known": suite.learns,
+    }
+    if plugin.compiled:
+        basics["it compiles"] = suite.finished
+        claims["compiled agrees with interpreted"] = suite.agrees
+    for claim, test in (basics | claims).items():
+        try:
+            test()
+        except (Fault, InputError) as fault:
+            yield claim, str(fault)
+            if claim in basics:
+                return
+        else:
+            yield claim, None
+
+
+class _Suite:
+    def __init__(self, plugin: Plugin, registry: Registry, options: dict[str, object]) -> None:
+        self.plugin, self.registry = plugin, registry
+        self.asked: dict[str, Any] = {ROLES[type(plugin)]: plugin, "options": options}
+
+    def learner(self, world: WorldLike = ROUGH, steps: int = SHORT, **more: Any) -> Learner:
+        request = Request(**self.asked, steps=steps, length=10, **more)
+        learner = prepare(load_world(world), request, registry=self.registry).learner()
+        learner.compile()
+        return learner
+
+    def finished(self, world: WorldLike = ROUGH, steps: int = SHORT, **more: Any) -> Learner:
+        learner = self.learner(world, steps, **more)
+        learner.advance(steps)
+        return learner
+
+    def interpreted(self) -> None:
+        for world in (ROUGH, *(lesson.model for lesson in LESSONS)):
+            self.finished(world, interpret=True).snapshot()
+
+    def probabilities(self) -> None:
+        """The engine refuses a bad row when it meets one. A policy type is shown hard ones too."""
+        settings = self.finished(interpret=True).settings
+        policy = settings.policy
+        rule = bind(policy.function, policy.inputs, settings.options[policy])
+        rows = ([0.0], [0.0, 0.0], [1.0, -1.0, 1.0], [1e4, -1e4, 0.0], [-1e4, -1e4 - 1, -2e4, -3e4])
+        for q, samples, progress in product(rows, (0, 1, 10**6), (0.0, 0.5, 1.0)):
+            row, visits = np.zeros(len(q)), read_only(np.full(len(q), samples))
+            given = f"q = {q}, visits = {visits.tolist()} and progress = {progress}"
+            try:
+                with np.errstate(all="ignore"):
+                    rule.call(row, 0, read_only(np.array(q)), visits, progress)
+            except Exception as error:
+                raise Fault(f"With {given}: {type(error).__name__}: {error}") from error
+            if not (row.min() >= 0 and abs(row.sum() - 1) < 1e-9):
+                raise Fault(f"With {given}, it gave {row.tolist()}.")
+
+    def repeats(self) -> None:
+        for interpret in (True, False):
+            if not _same(self.finished(interpret=interpret), self.finished(interpret=interpret)):
+                raise Fault(
+                    "Take chance from run.random(), and keep state in a Table, not a global."
+                )
+
+    def resumes(self) -> None:
+        broken = self.learner()
+        broken.advance(SHORT // 3)
+        unbroken, resumed = self.finished(), self.learner()
+        recall(resumed, remember(broken))
+        resumed.advance(SHORT)
+        if not _same(unbroken, resumed):
+            raise Fault("Keep all that lasts from one episode to the next in a Table.")
+
+    def learns(self) -> None:
+        for lesson, seed in product(LESSONS, range(2)):
+            greedy = self.finished(lesson.model, LONG, seed=seed).snapshot().greedy
+            for state, action in lesson.best.items():
+                chosen = lesson.model.actions[greedy[(lesson.model.states or ()).index(state)]]
+                if chosen != action:
+                    raise Fault(f"Faced with {lesson.about}, it chose `{chosen}`, not `{action}`.")
+
+    def agrees(self) -> None:
+        if not _same(self.finished(), self.finished(interpret=True), tolerance=1e-6):
+            raise Fault("Compiled, whole numbers wrap at 2⁶³, and globals never change.")
+
+
+def _same(first: Learner, second: Learner, tolerance: float = 0.0) -> bool:
+    one, other = vars(first.snapshot()), vars(second.snapshot())
+    return all(np.allclose(one[k], other[k], tolerance, tolerance, equal_nan=True) for k in one)

@@ -1,0 +1,42 @@
+"""Writes a new plugin's package."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+from mcframe.errors import InputError
+from mcframe.plugin.registry import Registry
+
+FLAGS = {"algorithm": "--algo", "policy": "--policy", "visit": "--visit"}
+
+
+def scaffold(kind: str, name: str, parent: Path, registry: Registry) -> Path:
+    if kind not in FLAGS:
+        raise InputError(f"KIND is one of {', '.join(FLAGS)}, not {kind!r}.")
+    if not re.fullmatch(r"[a-z]([a-z0-9_-]{0,38}[a-z0-9])?", name):
+        raise InputError(f"NAME is up to 40 lower-case letters, digits and -, not {name!r}.")
+    module, folder = "mcframe_" + name.replace("-", "_"), parent / f"mcframe-{name}"
+    if any(plugin.name == name for plugin in registry.packages) or find_spec(module):
+        raise InputError(f"A plugin named {name} is installed already. Choose another name.")
+    # These are code, not pages, and the name is plain, so nothing needs escaping.
+    templates = Environment(loader=PackageLoader("mcframe.testing"), keep_trailing_newline=True)
+    sources = {
+        "pyproject.toml": "pyproject.toml",
+        "README.md": "README.md",
+        f"{module}.py": f"{kind}.py",
+        f"test_{module}.py": "test.py",
+    }
+    try:
+        folder.mkdir()
+        for file, source in sources.items():
+            text = templates.get_template(f"{source}.jinja").render(
+                name=name, module=module, flag=FLAGS[kind]
+            )
+            (folder / file).write_text(text, encoding="utf-8")
+    except FileExistsError:
+        raise InputError(f"{folder} exists already, and is left as it is.") from None
+    except OSError as error:
+        raise InputError(f"Can't write {folder}: {error.strerror}.") from None
+    return folder

@@ -1,0 +1,54 @@
+"""Worlds so small that their best actions can be seen at a glance."""
+
+from typing import NamedTuple
+
+from mcframe.model import Model
+
+
+class Lesson(NamedTuple):
+    about: str
+    model: Model
+    best: dict[str, str]
+
+
+def _now_or_later(gamma: float) -> Model:
+    """1 now, or γ² times 3: that is 2.43 at γ = 0.9, and 0.48 at γ = 0.4."""
+    table = {
+        "fork": {"now": [(1, "end", 1)], "later": [(1, "near", 0)]},
+        "near": {"later": [(1, "there", 0)]},
+        "there": {"later": [(1, "end", 3)]},
+        "end": {},
+    }
+    return Model.from_outcomes(table, gamma=gamma, start="fork")
+
+
+_GAMBLE = {
+    "door": {"safe": [(1, "table", 0)]},
+    "table": {
+        "risky": [(0.25, "end", 2), (0.75, "end", -2)],
+        "safe": [(1, "end", 0)],
+        "shrewd": [(0.75, "end", 2), (0.25, "end", -2)],
+    },
+    "end": {},
+}
+
+LESSONS = [
+    Lesson("a larger reward that comes later", _now_or_later(0.9), {"fork": "later"}),
+    Lesson("a later reward that the discount outweighs", _now_or_later(0.4), {"fork": "now"}),
+    Lesson(
+        "a gamble after the start",
+        Model.from_outcomes(_GAMBLE, gamma=1, start="door"),
+        {"table": "shrewd"},
+    ),
+]
+
+# Chance in moves and rewards, a wall, a loop and an ending: all that a plugin will meet.
+ROUGH = """
+actions up right down left
+slip left 0.1 right 0.2
+step -0.3 or 0.1
+tile G reward 1 terminal
+map
+S . .
+. # G
+"""

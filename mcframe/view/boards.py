@@ -1,0 +1,91 @@
+"""Where each state is drawn: on its map, in a chart by its label, or in a plain table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcframe.arrays import Bools, Ints
+from mcframe.world import ARROWS, Grid, Role, World
+
+MOST_CHARTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """`axes` says what the rows and the columns are, where that isn't plain."""
+
+    grid: Grid
+    rows: Sequence[str]
+    columns: Sequence[str]
+    title: str = ""
+    axes: Sequence[str] = ()
+
+
+def charts(world: World, shown: Bools | None = None) -> list[Board]:
+    """The world's own layout, if it has one. Rows with no `shown` state are left out."""
+    if world.grid:
+        height, width = world.grid.state_at.shape
+        return [Board(world.grid, _numbers(1, height), _numbers(1, width))]
+    model = world.model
+    if len(model.axes) < 2 or model.states is None:
+        return []
+    groups: dict[tuple[Any, ...], dict[tuple[Any, Any], int]] = {}
+    labels: Sequence[Any] = model.states
+    for state, (row, column, *rest) in enumerate(labels):
+        if shown is None or shown[state]:
+            groups.setdefault(tuple(rest), {})[row, column] = state
+    if len(groups) > MOST_CHARTS:
+        return []
+    return [_chart(cells, rest, model.axes) for rest, cells in groups.items()]
+
+
+def boards(world: World, shown: Bools | None = None) -> list[Board]:
+    """Its own layout, or else its states in rows of ten, or of a hundred."""
+    if found := charts(world, shown):
+        return found
+    n = world.model.n_states
+    width = min(n, 10 if n <= 300 else 10 ** (len(str(n)) // 2))
+    state_at = np.pad(np.arange(n), (0, -n % width), constant_values=-1).reshape(-1, width)
+    rows = [f"s{first + 1}" for first in state_at[:, 0]]
+    return [Board(_bare(state_at), rows, [f"+{step}" for step in range(width)])]
+
+
+def signs(world: World) -> list[str]:
+    """How each action is written on a board: as its arrow, its initial, or its name."""
+    actions = world.model.actions
+    if set(actions) <= ARROWS.keys():
+        return [ARROWS[action] for action in actions]
+    initials = [action[:1].upper() for action in actions]
+    are_telling = len(set(initials)) == len(actions) and all(map(str.isalpha, initials))
+    return initials if are_telling and world.model.axes else list(actions)
+
+
+def labels(world: World, chosen: Bools) -> list[str]:
+    """For each state, the signs of its chosen actions."""
+    written = signs(world)
+    joint = "" if all(len(sign) == 1 and not sign.isdigit() for sign in written) else " "
+    return [joint.join(s for s, on in zip(written, row, strict=True) if on) for row in chosen]
+
+
+def key(world: World) -> str:
+    """What initials stand for; nothing, where the signs speak for themselves."""
+    pairs = zip(signs(world), world.model.actions, strict=True)
+    return ", ".join(f"{s} {name}" for s, name in pairs if s.isascii() and s != name)
+
+
+def _chart(cells: dict[tuple[Any, Any], int], rest: tuple[Any, ...], axes: Sequence[str]) -> Board:
+    rows, columns = (list(dict.fromkeys(parts)) for parts in zip(*cells, strict=True))
+    state_at = np.array([[cells.get((row, column), -1) for column in columns] for row in rows])
+    named = zip(axes[2:], rest, strict=True)
+    title = ", ".join(part if isinstance(part, str) else f"{axis} {part}" for axis, part in named)
+    return Board(_bare(state_at), [*map(str, rows)], [*map(str, columns)], title, axes[:2])
+
+
+def _bare(state_at: Ints) -> Grid:
+    return Grid((".", " "), (Role.FLOOR, Role.FLOOR), (state_at < 0).astype(np.int32), state_at)
+
+
+def _numbers(first: int, last: int) -> list[str]:
+    return [str(number) for number in range(first, last + 1)]

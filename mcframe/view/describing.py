@@ -1,0 +1,63 @@
+"""Results in words that the terminal, pictures and pages share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mcframe.api.evaluating import Evaluation
+from mcframe.api.result import Result
+from mcframe.api.solving import Solution
+from mcframe.api.words import count
+from mcframe.arrays import Bools, Floats
+
+STOPPED = {
+    "budget": "the budget is spent",
+    "stable": "the policy is stable",
+    "interrupted": "interrupted, so this is what was learned so far",
+}
+AVERAGED = {
+    "mean": "plain means",
+    "recent": "recent episodes weigh more",
+    "constant": "a constant step size",
+    "fresh": "each pair's latest episode alone",
+}
+
+
+def plugins(settings: Mapping[str, Any]) -> str:
+    chosen: dict[str, Any] = {k: settings[k] for k in ("algo", "policy", "visit") if k in settings}
+    chosen |= {key.partition(".")[2]: value for key, value in settings["options"].items()}
+    chosen |= {name: settings[name] for name in ("alpha", "start", "seed") if name in settings}
+    engine = (
+        []
+        if "interpret" not in settings
+        else ["interpreted" if settings["interpret"] else "compiled"]
+    )
+    return ", ".join([*(f"{name} {value}" for name, value in chosen.items()), *engine])
+
+
+def method(settings: Mapping[str, Any]) -> str:
+    tail = f"a tail of {settings['tail']:,}" if settings["tail"] else "no tail"
+    how = f"{AVERAGED[settings['average']]}, length {settings['length']:,}, {tail}"
+    if not settings["textbook"]:
+        return f"Defaults, not --textbook: {how}."
+    to_the_letter = settings["tail"] == 0 and settings["average"] == "mean"
+    return f"Textbook, {'to the letter' if to_the_letter else 'with changes'}: {how}."
+
+
+def spent(work: Result | Evaluation) -> str:
+    cut = f" ({work.cut_episodes:,} cut)" if work.cut_episodes else ""
+    seconds = f", {work.seconds:.2f} s" if isinstance(work, Result) else ""
+    amounts = f"{count(work.steps or 0, 'step')} in {count(work.episodes or 0, 'episode')}"
+    return f"{amounts}{cut}{seconds}; {STOPPED[work.stopped or 'budget']}."
+
+
+def solution_title(solution: Solution) -> str:
+    epsilon, horizon = solution.epsilon, solution.horizon
+    title = f"Best ε-greedy policy for ε = {epsilon:g}" if epsilon else "Optimal policy"
+    return title if horizon is None else f"{title}, with {count(horizon, 'step')} to go"
+
+
+def likeliest(rows: Floats) -> Bools:
+    top = rows.max(axis=1, keepdims=True)
+    return np.asarray(np.isclose(rows, top, rtol=1e-9, atol=0) & np.isfinite(rows))

@@ -1,0 +1,24 @@
+"""Which files a picture, a page or a table may be written to. Checked before the work is done."""
+
+from pathlib import Path
+
+from mcframe import files
+from mcframe.api.saving import is_saved_run
+from mcframe.errors import InputError
+from mcframe.experiment.store import is_database
+
+STILLS = (".png", ".svg", ".pdf")
+
+
+def check_picture(path: Path, can_move: bool = False) -> None:
+    if path.suffix.lower() == ".gif" and not can_move:
+        raise InputError(f"A .gif shows a run's policy evolving. Use {', '.join(STILLS)} here.")
+    check_suffix(path, (*STILLS, ".gif") if can_move else STILLS)
+
+
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Can't write {path}: its name must end in {' or '.join(suffixes)}.")
+    files.check_destination(path)
+    if is_saved_run(path) or is_database(path):
+        raise InputError(f"{path} holds saved results, and is left as it is. Choose another name.")

@@ -1,0 +1,23 @@
+"""Pictures, with matplotlib. Nothing imports this package until a picture is wanted."""
+
+import os
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from mcframe.view.destinations import check_picture
+from mcframe.view.pictures.animation import save_animation
+from mcframe.view.pictures.sheets import draw
+from mcframe.view.pictures.style import save, styled
+
+
+def plot(thing: object, path: str | os.PathLike[str] | None = None) -> Figure:
+    if path is not None:
+        check_picture(Path(path), can_move=hasattr(thing, "history"))
+    with styled():
+        figure = draw(thing)
+        if path is not None and Path(path).suffix.lower() == ".gif":
+            save_animation(thing, Path(path))
+        elif path is not None:
+            save(figure, Path(path))
+    return figure
