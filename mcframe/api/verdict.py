@@ -96,15 +96,14 @@ def _verdict(world: World, grade: Grade, exploring_starts: bool) -> str:
 
 
 def _shortfall(world: World, grade: Grade, judged: Bools, short: Bools) -> str:
-    where = f"in {short.sum():,} of {count(judged.sum(), 'state')}"
+    wrong = count((grade.wrong_action & judged).sum(), "wrong action")
+    harm = f"it has {wrong}, and falls short in {short.sum():,} of {count(judged.sum(), 'state')}"
     if grade.start_gap == 0:
-        verdict = f"Optimal from the start, but not {where}, off its path."
-    elif np.isfinite(grade.start_gap):
-        verdict = (
-            f"Not optimal {where}. From the start the greedy policy loses {grade.start_gap:.3g}."
-        )
+        verdict = f"Optimal from the start, but not off its path: {harm}."
     else:
-        verdict = f"Not optimal {where}."
+        verdict = f"Not optimal: {harm}."
+    if 0 < grade.start_gap < np.inf:
+        verdict += f" From the start the greedy policy loses {grade.start_gap:.3g}."
     if (endless := short & ~np.isfinite(grade.values)).any():
         names = state_names(world, endless)
         return f"{verdict} From {names} it may never end, and has no finite value."

@@ -40,16 +40,22 @@ def figure() -> Report:
         axes[0, 2].plot(
             LENGTHS, counts[name], ("o-", "s--")[place], color=SERIES[place], label=name
         )
-    axes[0, 2].set(title="States where it is optimal", xlabel="episode length", ylim=(0, 26))
+    axes[0, 2].set(
+        title="States where it is optimal",
+        xlabel="episode length",
+        ylim=(0, 26),
+        xticks=LENGTHS[::2],
+    )
     axes[0, 2].legend(loc="lower right")
     shaped, misled = (mcframe.solve(world).policy for world in (dense, lavish))
     label = f"Optimal with\n{TOO_MUCH}"
     maps.draw_policy(axes[1, 2], lavish, boards(lavish)[0], misled, label, falls_short(misled))
 
     enough = {
-        name: next(n for n, c in zip(LENGTHS, found, strict=True) if c == 25)
+        name: 1 + max(n for n, right in zip(LENGTHS, found, strict=True) if right < len(optimal))
         for name, found in counts.items()
     }
+    moved, misleading = falls_short(shaped).sum(), falls_short(misled).sum()
     rows = [[name, *map(str, found)] for name, found in counts.items()]
     command = f"--algo basic --textbook --rollouts 1 --length {SHORT}"
     return Report(
@@ -63,11 +69,11 @@ def figure() -> Report:
         matches=[enough["dense"] < enough["sparse"]],
         compared="claims hold (the book prints no numbers): dense rewards make shorter episodes do",
         findings=[
-            f"With sparse rewards the policy is first optimal at length {enough['sparse']}, and "
-            f"with dense ones at {enough['dense']}.",
-            f"These rewards rise toward the target, and change the optimum in {falls_short(shaped).sum()} "
-            f"states. With `{TOO_MUCH}`, staying on the way pays better than arriving, and the new "
-            f"optimal policy fails the task from {falls_short(misled).sum()} states.",
+            f"With sparse rewards the policy is optimal from length {enough['sparse']} on, and "
+            f"with dense ones from {enough['dense']}.",
+            f"These rewards rise toward the target, and change the optimum in {moved} states. "
+            f"With `{TOO_MUCH}`, staying on the way pays better than arriving, and the new "
+            f"optimal policy fails the task from {misleading} states.",
         ],
         commands=[
             f"mcframe run book-5x5 {command}",

@@ -34,9 +34,9 @@ def figure() -> Report:
         matches=np.concatenate([rounds_to(r.values, printed[n]) for n, r in results.items()]),
         compared="printed values match",
         findings=[
-            f"The bottom-left cell is worth 0 until length {reached}, its distance from the target.",
-            f"The policy is optimal at the lengths {', '.join(optimal)}. Where a cell sees no reward, "
-            "its actions tie, and its arrow is a matter of chance.",
+            f"The bottom-left cell is worth 0 until length {reached}, its way to the target.",
+            f"The policy is optimal at the lengths {', '.join(optimal)}. Where a cell sees no "
+            "reward, its actions tie, and its arrow is a matter of chance.",
         ],
         commands=[
             f"mcframe run book-5x5 --algo basic --textbook --rollouts 1 --length {n}"

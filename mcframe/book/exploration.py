@@ -74,7 +74,8 @@ def figure() -> Report:
             )
         ],
         matches=matches,
-        compared=f"pairs' mean visits over {SEEDS} seeds are within 4 standard errors of the stationary distribution",
+        compared=f"pairs' mean visits over {SEEDS} seeds are within 4 standard errors "
+        "of the stationary distribution",
         findings=[
             "The text and the figure disagree. The text cites the policy of Figure 5.6(d), whose "
             f"busiest pair expects {busiest[0.5]:,.0f} visits, and it reports over 250,000. "
@@ -96,7 +97,7 @@ def _expected_visits(evaluation: mcframe.Evaluation) -> Any:
 
 
 def _draw_path(axes: Any, world: mcframe.World, board: Board, path: Any, title: str) -> None:
-    """Each step is nudged a little, so that often-used ways look thick. A bump stops at the edge."""
+    """Each step is nudged a little, so that much-used ways look thick."""
     maps.draw_tiles(axes, board, title)
     cells = board.grid.cells[path.states].astype(np.float64)
     moves = np.array([MOVES[action] for action in world.model.actions])[path.actions]

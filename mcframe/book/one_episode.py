@@ -21,7 +21,7 @@ def figure() -> Report:
     def wrong(greedy: Ints) -> Bools:
         return np.asarray(~best.best_actions[np.arange(len(greedy)), greedy])
 
-    title = f"Figure 5.5: MC ε-Greedy, ε = {EPSILON}, a million steps an episode (✖ not the best action)"
+    title = f"Figure 5.5: ε = {EPSILON}, a million steps an episode (✖ not the best action)"
     picture, axes = sheet(title, 2, 4, (3.2, 3.3))
     [board] = boards(world)
     uniform = mcframe.evaluate(world, "uniform")
@@ -51,7 +51,10 @@ def figure() -> Report:
     maps.draw_policy(axes[0, 3], world, board, best.policy, "The best\nε-greedy policy")
 
     heading = f"States with the best action, of 25: the median and range over {SEEDS} seeds"
-    command = f"mcframe run book-5x5-mild --algo egreedy --textbook --epsilon {EPSILON} --length {LENGTH} --episodes 2"
+    command = (
+        f"mcframe run book-5x5-mild --algo egreedy --textbook --epsilon {EPSILON} "
+        f"--length {LENGTH} --episodes 2"
+    )
     return Report(
         title="Figure 5.5: two iterations of MC ε-Greedy",
         picture=picture,

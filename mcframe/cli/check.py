@@ -3,7 +3,6 @@ import typer
 from mcframe.api.fields import FORMAT, world_fields
 from mcframe.cli import flags, output
 from mcframe.errors import InputError
-from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_world
 
 
@@ -19,8 +18,7 @@ def check(
     """Validate worlds and draw them."""
     if plot and len(worlds) > 1:
         raise InputError("--plot draws one world. Check them one at a time.")
-    if plot:
-        check_picture(plot)
+    output.check_files(plot)
     console, valid, errors = output.results(), [], []
     for source in worlds:
         try:

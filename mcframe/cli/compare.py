@@ -7,7 +7,6 @@ from mcframe.api.fields import present
 from mcframe.api.loading import GAMMA
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.cli.show import check_exports, export
 from mcframe.errors import InputError
 from mcframe.experiment.study import JOBS, SEEDS, Plan, conduct
 from mcframe.view.comparison import show_comparison
@@ -43,7 +42,7 @@ def compare(
     """Run many seeds of every combination. Repeat a flag to make it an axis."""
     registry = context.obj
     output.warn([*registry.problems, *run_flags.clashes(registry)])
-    check_exports(plot, csv, html, can_move=False)
+    output.check_files(plot, csv, html)
     if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
         raise InputError("--out needs a file of its own.")
     others = {"gamma": gamma, "changes": changes, "interpret": [True] if interpret else None}
@@ -60,7 +59,6 @@ def compare(
     )
     with ProgressBar() as bar:
         comparison = conduct(plan, registry, bar, lambda world: output.warn(world.warnings))
-    output.present(comparison, show_comparison, json, plot)
-    export(comparison, csv, html)
+    output.present(comparison, show_comparison, json, plot, csv, html)
     if comparison.interrupted:
         raise typer.Exit(130)

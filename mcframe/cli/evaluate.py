@@ -8,7 +8,6 @@ from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag
 from mcframe.cli.progress import ProgressBar
 from mcframe.engine.settings import EPISODES
-from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_evaluation
 
 POLICY_HELP = "A policy file, a saved run, or uniform."
@@ -42,8 +41,7 @@ def evaluate(
     **given: Any,
 ) -> None:
     """Compute a policy's values exactly and, with --episodes, estimate them by Monte Carlo."""
-    if plot:
-        check_picture(plot)
+    output.check_files(plot)
     given |= {"algo": algo, "episodes": episodes, "seed": seed or 0, "interpret": interpret}
     request = run_flags.request(given, option, context.obj)
     opened = flags.open_world(context, world, gamma, changes)

@@ -7,6 +7,8 @@ from typing import Any
 
 from rich.console import Console
 
+from mcframe.view.comparison import write_csv
+from mcframe.view.destinations import check_picture, check_suffix
 from mcframe.view.screen import say
 
 
@@ -28,11 +30,37 @@ def print_json(fields: dict[str, Any]) -> None:
 
 
 def present(
-    thing: Any, show: Callable[[Console, Any], None], json: bool, plot: Path | None
+    thing: Any,
+    show: Callable[[Console, Any], None],
+    json: bool,
+    plot: Path | None,
+    csv: Path | None = None,
+    html: Path | None = None,
 ) -> None:
-    if json:
-        print_json(thing.to_dict())
-    else:
-        show(results(), thing)
+    """Print it, and write its files even if nobody reads what is printed."""
+    try:
+        if json:
+            print_json(thing.to_dict())
+        else:
+            show(results(), thing)
+    finally:
+        if csv:
+            write_csv(thing, csv)
+        if html:
+            from mcframe.view.page import write_page
+
+            write_page(thing, html)
+        if plot:
+            thing.plot(plot)
+
+
+def check_files(
+    plot: Path | None, csv: Path | None = None, html: Path | None = None, can_move: bool = False
+) -> None:
+    """Refuse now, before the work, what `present` couldn't write after it."""
     if plot:
-        thing.plot(plot)
+        check_picture(plot, can_move)
+    if csv:
+        check_suffix(csv, (".csv",))
+    if html:
+        check_suffix(html, (".html", ".htm"))

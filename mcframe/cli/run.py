@@ -10,7 +10,6 @@ from mcframe.api.running import TRACE, Course
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 from mcframe.errors import InputError
-from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_result
 
 TRACED = 3
@@ -46,8 +45,9 @@ def run(
     registry = context.obj
     output.warn([*registry.problems, *run_flags.clashes(registry)])
     given |= present({"seed": seed, "interpret": interpret or None})
-    if plot:
-        check_picture(plot, can_move=True)
+    output.check_files(plot, can_move=True)
+    if out and plot and out.resolve() == plot.resolve():
+        raise InputError("--out needs a file of its own.")
     if resume:
         if given or present({"": world or changes or option, "gamma": gamma}):
             raise InputError("--resume takes its world and settings from the file. Give no others.")

@@ -6,7 +6,6 @@ from mcframe.api import solving
 from mcframe.cli import flags, output
 from mcframe.cli.flags import flag
 from mcframe.cli.progress import ProgressBar
-from mcframe.view.destinations import check_picture
 from mcframe.view.terminal import show_solution
 
 
@@ -24,8 +23,7 @@ def solve(
     plugin: flags.PluginFiles = None,
 ) -> None:
     """Compute the optimal values exactly, with all tied best actions."""
-    if plot:
-        check_picture(plot)
+    output.check_files(plot)
     opened = flags.open_world(context, world, gamma, changes)
     with ProgressBar() as bar:
         bar.solving()

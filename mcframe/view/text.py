@@ -15,6 +15,7 @@ COLOURS = {
     Role.WALL: "#555555",
     Role.PENALTY: "#f0b13c",
     Role.TARGET: "#7cc6ee",
+    Role.BONUS: "#dceffa",
     Role.PORTAL: "#e3b5cf",
     Role.START: "#ececec",
 }

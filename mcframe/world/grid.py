@@ -32,6 +32,7 @@ class Role(IntEnum):
     TARGET = 3
     PORTAL = 4
     START = 5
+    BONUS = 6
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcframe.world.grid import Grid, Role
 from mcframe.world.source import Place, WorldError, quoted
-from mcframe.world.spec import Rows, Spec
+from mcframe.world.spec import Reward, Rows, Spec
 from mcframe.world.syntax import EXAMPLES
 
 MAX_CELLS = 4_000_000
@@ -36,7 +36,7 @@ def read_grid(rows: Rows, spec: Spec) -> Grid:
     tile_at = np.searchsorted([*map(ord, symbols)], codes).astype(np.int32).reshape(len(lines), -1)
     is_state = np.array([not spec.tiles[s].has("wall", "blocks") for s in symbols])[tile_at]
     numbered = is_state.cumsum(dtype=np.int32).reshape(is_state.shape) - 1
-    roles = tuple(_role(symbol, spec) for symbol in symbols)
+    roles = _roles(symbols, spec)
     return Grid(tuple(symbols), roles, tile_at, np.where(is_state, numbered, -1))
 
 
@@ -82,21 +82,27 @@ def _declaring(symbol: str, known: set[str]) -> str:
     return f"Declare it above the map, as in: tile {written} reward -1"
 
 
-def _role(symbol: str, spec: Spec) -> Role:
-    tile = spec.tiles[symbol]
-    if tile.has("wall", "blocks"):
-        return Role.WALL
-    usual = sum(amount * chance for amount, chance in spec.step)
-    paid = usual if tile.reward is None else sum(amount * chance for amount, chance in tile.reward)
-    if paid < usual:
-        return Role.PENALTY
-    if tile.has("to") or symbol in spec.jumps:
-        return Role.PORTAL
-    if paid > usual:
-        return Role.TARGET
-    if tile.has("terminal"):
-        # Beside a terminal that pays, one that doesn't is a trap.
-        others = [t.reward for t in spec.tiles.values() if t.has("terminal") and t.reward]
-        is_trap = any(sum(amount * chance for amount, chance in r) > paid for r in others)
-        return Role.PENALTY if is_trap else Role.TARGET
-    return Role.START if tile.has("start") else Role.FLOOR
+def _roles(symbols: list[str], spec: Spec) -> tuple[Role, ...]:
+    usual = _mean(spec.step)
+    extra = {symbol: _mean(spec.tiles[symbol].reward or spec.step) - usual for symbol in symbols}
+    top = max(extra.values())
+    # Beside a terminal that pays, one that doesn't is a trap.
+    has_goal = any(extra[symbol] > 0 and spec.tiles[symbol].has("terminal") for symbol in symbols)
+
+    def role(symbol: str) -> Role:
+        tile = spec.tiles[symbol]
+        if tile.has("wall", "blocks"):
+            return Role.WALL
+        if extra[symbol] < 0 or (extra[symbol] == 0 and tile.has("terminal") and has_goal):
+            return Role.PENALTY
+        if tile.has("to") or symbol in spec.jumps:
+            return Role.PORTAL
+        if tile.has("terminal") or extra[symbol] == top > 0:
+            return Role.TARGET
+        return Role.BONUS if extra[symbol] else Role.START if tile.has("start") else Role.FLOOR
+
+    return tuple(map(role, symbols))
+
+
+def _mean(reward: Reward) -> float:
+    return sum(amount * chance for amount, chance in reward)

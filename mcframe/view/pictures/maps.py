@@ -100,15 +100,21 @@ def draw_texts(axes: Axes, board: Board, texts: list[str], is_dark: Bools | None
 
 def _draw_action(axes: Axes, x: Ints, y: Ints, name: str, chances: Floats) -> None:
     if name == "stay":
-        sizes = 2 * RADIUS * np.maximum(chances, 0.15)
+        sizes = 2 * RADIUS * chances
         circles = EllipseCollection(
             sizes, sizes, 0, units="xy", offsets=np.c_[x, y], offset_transform=axes.transData
         )
-        circles.set(facecolor="none", edgecolor=INK, linewidth=1.5)
+        circles.set(facecolor="none", edgecolor=INK, linewidth=0.2 + 1.4 * chances)
         axes.add_collection(circles, autolim=False)
     elif len(x):
         down, across = REACH * np.array(MOVES[name]) / np.hypot(*MOVES[name])
-        shape = {"width": 0.04, "headwidth": 4.2, "headlength": 4.2, "headaxislength": 3.8}
+        shape = {
+            "width": 0.04,
+            "minshaft": 1.9,
+            "headwidth": 4.2,
+            "headlength": 4.2,
+            "headaxislength": 3.8,
+        }
         scaled = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "minlength": 0}
         axes.quiver(x, y, across * chances, down * chances, color=INK, **shape, **scaled)
 
