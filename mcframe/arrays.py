@@ -17,3 +17,9 @@ def read_only(array: _Array) -> _Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def marked(indices: Ints, size: int) -> Bools:
+    marks = np.zeros(size, np.bool_)
+    marks[indices] = True
+    return marks

@@ -99,20 +99,9 @@ class Learner:
         if self.settings.interpret:
             return
         # numba takes long to import, and only a compiled run needs it.
-        from mcframe.engine.compiler.cache import machine_code
-        from mcframe.engine.compiler.layout import Struct
+        from mcframe.engine.compiler.loading import compiled_advance
 
-        struct = Struct(self.loop)
-        entry_point = machine_code(struct.layout, on_compile)
-
-        def advance(until_steps: int, wants_report: bool) -> None:
-            struct.copy_in()
-            try:
-                entry_point(struct.address, until_steps, wants_report)
-            finally:
-                struct.copy_out()
-
-        self._advance = advance
+        self._advance = compiled_advance(self.loop, on_compile)
 
     def advance(self, until_steps: int) -> None:
         """Run whole episodes until there have been this many steps, or the run is over."""

@@ -4,16 +4,18 @@ At γ = 1 a chain may never end. Its value is then the limit as γ nears 1: infi
 pays on average (its gain), and otherwise the bias. See Puterman, Markov Decision Processes, 8.2.
 """
 
+from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csc_array, csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import SuperLU, splu
 
-from mcframe.arrays import Bools, Floats, Ints
+from mcframe.arrays import Bools, Floats, Ints, marked
 from mcframe.exact.dynamics import TIE, Dynamics, expected
-from mcframe.reach import spread
+from mcframe.exact.linear import Solver, solver
+from mcframe.reach import breadth_first
 
 # 64 bits can't tell a chain that lasts longer than this many steps from one that never ends.
 LONGEST = 1e13
@@ -32,10 +34,11 @@ class Chain:
     @cached_property
     def loops(self) -> Ints:
         """A number for each closed class of states, which is never left; -1 for other states."""
-        _, classes = connected_components(self.onward, connection="strong")
-        origins = np.repeat(classes, np.diff(self.onward.indptr))
-        leaky = np.union1d(origins[origins != classes[self.onward.indices]], classes[self._can_end])
-        return np.where(np.isin(classes, leaky), -1, classes)
+        graph = csr_array(self.onward)
+        n_classes, classes = connected_components(graph, connection="strong")
+        origins = np.repeat(classes, np.diff(graph.indptr))
+        leaky = np.concatenate([origins[origins != classes[graph.indices]], classes[self._can_end]])
+        return np.where(marked(leaky, n_classes)[classes], -1, classes)
 
     @cached_property
     def anchors(self) -> Ints:
@@ -47,7 +50,7 @@ class Chain:
     @cached_property
     def size(self) -> Floats:
         """The absolute rewards that are summed into each state's value."""
-        return self.total(self._size) + self.average(self.total(self._size))
+        return (total := self.total(self._size)) + self.average(total)
 
     @cached_property
     def gain(self) -> Floats:
@@ -61,13 +64,15 @@ class Chain:
 
     def values(self) -> Floats:
         """±inf where a loop pays without end, and nan where loops of both signs lie ahead."""
+        if not self._loop_gains.any():
+            return self.bias
         rises = self.leads_to(self.anchors[self._loop_gains > 0])
         falls = self.leads_to(self.anchors[self._loop_gains < 0])
         return np.select([rises & falls, rises, falls], [np.nan, np.inf, -np.inf], self.bias)
 
     def total(self, amounts: Floats) -> Floats:
         """The discounted sum of `amounts` until the end, or until an anchor is next met."""
-        return np.asarray(self._factors.solve(amounts))
+        return self._solve(amounts, False)
 
     def average(self, amounts: Floats) -> Floats:
         """The mean of `amounts` a step in the long run, which is 0 after the end."""
@@ -81,21 +86,19 @@ class Chain:
 
     def occupancy(self, start: Floats) -> Floats:
         """The share of the time that is spent in each state in the long run."""
-        entered = self._factors.solve(start * ~self._is_anchor, "T") @ self.onward + start
+        entered = self._solve(start * ~self._is_anchor, True) @ self.onward + start
         shares = entered * self._is_anchor / self._durations
-        return np.asarray(self._factors.solve(shares, "T"))
+        return self._solve(shares, True)
 
     def leads_to(self, targets: Ints) -> Bools:
-        chosen = np.zeros(len(self.reward), np.bool_)
-        chosen[targets] = True
-        if not chosen.any():
-            return chosen
-        backward = self.onward.tocsc()
-        return spread(backward.indptr, backward.indices, chosen)
+        if targets.size:
+            backward = csc_array(self.onward)
+            targets = breadth_first(backward.indptr, backward.indices, targets)
+        return marked(targets, len(self.reward))
 
     @cached_property
     def _is_anchor(self) -> Bools:
-        return np.isin(np.arange(len(self.reward)), self.anchors)
+        return marked(self.anchors, len(self.reward))
 
     @cached_property
     def _durations(self) -> Floats:
@@ -118,22 +121,13 @@ class Chain:
         return self.total(self.onward @ placed) if amounts.any() else placed
 
     @cached_property
-    def _factors(self) -> SuperLU:
+    def _solve(self) -> Solver:
         if self.gamma < 1 - 1 / LONGEST:
-            return _factorise(self.gamma * self.onward)
-        onward = csr_array(self.onward @ diags_array(1.0 - self._is_anchor))
-        try:
-            factors = _factorise(self.gamma * onward)
-            durations = factors.solve(np.ones(len(self.reward)))
+            return solver(self.gamma * self.onward)
+        onward: Any = self.onward * (1.0 - self._is_anchor)
+        with suppress(np.linalg.LinAlgError):
+            solve = solver(self.gamma * onward)
+            durations = solve(np.ones(len(self.reward)), False)
             if durations.min() > 0.5 and durations.max() < LONGEST:
-                return factors
-        except RuntimeError:
-            pass  # Singular to working precision.
-        return _factorise((1 - 1 / LONGEST) * onward)
-
-
-def _factorise(onward: csr_array) -> SuperLU:
-    # I − P needs no pivoting, and without it even tiny values keep all their digits.
-    matrix = (eye_array(onward.shape[0], format="csr") - onward).tocsc()
-    options = {"SymmetricMode": True}
-    return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+                return solve
+        return solver((1 - 1 / LONGEST) * onward)

@@ -4,10 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mcframe.arrays import Bools, Floats
+from mcframe.exact.linear import Matrix
 from mcframe.model import Model
 
 # Values that differ by less than this share of the rewards summed into them differ by rounding.
 TIE = 1e-11
+# Up to here, making a sparse matrix takes longer than solving a dense one.
+DENSE_STATES = 80
 
 
 class Dynamics:
@@ -27,6 +30,8 @@ class Dynamics:
         self.reward = self._by_pair(paid)
         self.size = self._by_pair(np.abs(paid))
         self.can_end = self._by_pair(model.probability * model.ends) > 0
+        is_small = model.n_states <= DENSE_STATES and model.n_actions <= DENSE_STATES
+        self._dense = self.onward.toarray().reshape(*self.reward.shape, -1) if is_small else None
 
     def ahead(self, values: Floats) -> Floats:
         """The discounted value of what follows each pair."""
@@ -36,8 +41,10 @@ class Dynamics:
         """q(s,a) = r(s,a) + γ Σ p(s'|s,a) v(s'), and nan outside A(s)."""
         return np.where(self.model.available, self.reward + self.ahead(values), np.nan)
 
-    def under(self, policy: Floats) -> csr_array:
+    def under(self, policy: Floats) -> Matrix:
         """The probability of going on from each state to each."""
+        if self._dense is not None:
+            return np.asarray(np.einsum("sa,sat->st", policy, self._dense))
         pairs = np.flatnonzero(policy)
         firsts = np.searchsorted(pairs, np.arange(0, policy.size + 1, policy.shape[1]))
         shares = csr_array((policy.flat[pairs], pairs, firsts), shape=self.onward.shape[::-1])

@@ -8,8 +8,11 @@ from mcframe.arrays import Bools, Floats, Ints
 from mcframe.errors import InputError
 from mcframe.exact.chain import Chain
 from mcframe.exact.dynamics import TIE, Dynamics, expected, tied_best
+from mcframe.exact.sweeps import swept_values
 from mcframe.model import Model
 from mcframe.softening import epsilon_greedy
+
+SWEPT_STATES = 5_000
 
 
 class UnboundedError(InputError):
@@ -34,7 +37,14 @@ def optimum(model: Model, epsilon: float = 0.0, horizon: int | None = None) -> O
     dynamics = Dynamics(model)
     if horizon is not None:
         return _backward_induction(dynamics, epsilon, horizon)
-    greedy, chain = _policy_iteration(dynamics, epsilon)
+    greedy = None
+    if model.n_states > SWEPT_STATES:
+        values, settled = swept_values(dynamics, epsilon)
+        found = _from_values(dynamics, values, np.abs(values))
+        if settled:
+            return found
+        greedy = _first(tied_best(found.q, np.zeros(1), model.available))
+    greedy, chain = _policy_iteration(dynamics, epsilon, greedy)
     values = chain.values()
     if (unbounded := np.flatnonzero(~np.isfinite(values))).size:
         earns = (values[unbounded] != -np.inf).any()
@@ -44,9 +54,8 @@ def optimum(model: Model, epsilon: float = 0.0, horizon: int | None = None) -> O
             f"At γ = 1 the best value of s{state + 1} isn't finite: {cause}. "
             "Count a fixed number of steps with --horizon T, or discount with --gamma 0.99."
         )
-    q = dynamics.q(values)
-    best = tied_best(q, dynamics.size + dynamics.ahead(chain.size), model.available)
-    return Optimum(values, q, best, greedy if model.gamma == 1 else _first(best), chain.size)
+    found = _from_values(dynamics, values, chain.size)
+    return found._replace(greedy=greedy) if model.gamma == 1 else found
 
 
 def ties_can_loop(model: Model, best: Optimum) -> bool:
@@ -62,12 +71,21 @@ def ties_can_loop(model: Model, best: Optimum) -> bool:
     return False
 
 
-def _policy_iteration(dynamics: Dynamics, epsilon: float) -> tuple[Ints, Chain]:
+def _from_values(dynamics: Dynamics, values: Floats, size: Floats) -> Optimum:
+    q = dynamics.q(values)
+    best = tied_best(q, dynamics.size + dynamics.ahead(size), dynamics.model.available)
+    return Optimum(values, q, best, _first(best), size)
+
+
+def _policy_iteration(
+    dynamics: Dynamics, epsilon: float, greedy: Ints | None
+) -> tuple[Ints, Chain]:
     model = dynamics.model
     states = np.arange(model.n_states)
-    # A random walk carries news of every reward to every state, so it is a good start.
-    walk = Chain(dynamics, epsilon_greedy(model, states * 0, 1.0), model.gamma)
-    greedy = _first(_improvements(dynamics, walk))
+    if greedy is None:
+        # A random walk carries news of every reward to every state, so it is a good start.
+        walk = Chain(dynamics, epsilon_greedy(model, states * 0, 1.0), model.gamma)
+        greedy = _first(_improvements(dynamics, walk))
     tried = set()
     while True:
         chain = Chain(dynamics, epsilon_greedy(model, greedy, epsilon), model.gamma)

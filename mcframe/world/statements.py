@@ -3,21 +3,21 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from lark import Token, Tree
+from lark import Token
 
 from mcframe.model import PROBABILITY_SLACK
 from mcframe.world import numbers, syntax
 from mcframe.world.grid import MOVES
 from mcframe.world.source import Place, Source, quoted, suggestion
 from mcframe.world.spec import Jump, Mention, Reward, Rows, Spec, Tile, Wind
+from mcframe.world.syntax import Node
 
 SLIPS = ("left", "right", "back", "stay")
 WINDS = ("up", "down", "left", "right")
 
 
-def keys(statement: Tree[Any]) -> list[str]:
+def keys(statement: Node) -> list[str]:
     """What a statement sets: the statement itself and then, for a tile, its properties."""
     keyword, *rest = statement.children
     key = keyword.type.lower()
@@ -49,13 +49,13 @@ class Reader:
     def _actions(self, _: Token, *words: Token) -> None:
         self.spec.actions = tuple(self._choices(words, MOVES, "action"))
 
-    def _step(self, _: Token, reward: Tree[Any]) -> None:
+    def _step(self, _: Token, reward: Node) -> None:
         self.spec.step = self._reward(reward)
 
-    def _boundary(self, _: Token, reward: Tree[Any], plus: Token | None, __: Token | None) -> None:
+    def _boundary(self, _: Token, reward: Node, plus: Token | None, __: Token | None) -> None:
         self.spec.boundary, self.spec.boundary_plus_tile = self._reward(reward), plus is not None
 
-    def _tile(self, _: Token, character: Token, *properties: Tree[Any]) -> None:
+    def _tile(self, _: Token, character: Token, *properties: Node) -> None:
         symbol, place = _symbol(character), self._at(character)
         self._refuse_twins((p.children[0].type.lower(), p.children[0]) for p in properties)
         before = self.spec.tiles.get(symbol, Tile())
@@ -74,7 +74,7 @@ class Reader:
             )
 
     def _jump(
-        self, _: Token, origin: Token, __: Token, to: Token, ___: Token, reward: Tree[Any] | None
+        self, _: Token, origin: Token, __: Token, to: Token, ___: Token, reward: Node | None
     ) -> None:
         paid = None if reward is None else self._reward(reward)
         self.spec.jumps[_symbol(origin)] = Jump(self._mention(origin), self._mention(to), paid)
@@ -99,7 +99,7 @@ class Reader:
     def _map(self, keyword: Token, rows: Token) -> None:
         self.spec.rows = Rows(rows.value, self._at(rows), self._at(keyword))
 
-    def _reward(self, reward: Tree[Any]) -> Reward:
+    def _reward(self, reward: Node) -> Reward:
         pairs = [amount.children for amount in reward.children]
         amounts = [numbers.number(amount, self._at(amount)) for amount, _ in pairs]
         bare = [amount for amount, chance in pairs if chance is None]

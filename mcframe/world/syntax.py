@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
-from lark import Lark, Tree, UnexpectedInput
+from lark import Lark, UnexpectedInput
 
 from mcframe.world.source import Place, Source, WorldError, quoted, suggestion
 
@@ -36,12 +36,19 @@ NEEDS = {
 PROPERTIES = ("reward", "terminal", "start", "wall", "to", "blocks")
 
 
+class Node(Protocol):
+    """A lark tree, whose children are what the grammar's rule of that name says."""
+
+    data: str
+    children: list[Any]
+
+
 @cache
 def _grammar() -> Lark:
     return Lark.open("world.lark", rel_to=__file__, parser="lalr")
 
 
-def parse(source: Source) -> list[Tree[Any]]:
+def parse(source: Source) -> list[Node]:
     parser = _grammar().parse_interactive(source.text)
     try:
         for count, token in enumerate(parser.iter_parse()):
@@ -49,7 +56,7 @@ def parse(source: Source) -> list[Tree[Any]]:
                 raise Place(source, token.start_pos or 0).error(
                     f"the statements pass the limit of {MAX_WORDS:,} words", "Use fewer."
                 )
-        statements: list[Tree[Any]] = parser.feed_eof().children
+        statements: list[Node] = parser.feed_eof().children
     except UnexpectedInput as error:
         raise _explained(Place(source, error.pos_in_stream or 0), parser.accepts()) from None
     return statements

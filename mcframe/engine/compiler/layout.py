@@ -5,8 +5,8 @@ shared. Another object is a pointer. Functions, strings and None are compiled in
 """
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,20 +73,23 @@ class Struct:
         self.family[id(source)] = self
 
     def copy_in(self) -> None:
-        for attributes, name, words, number in self._numbers():
-            words[number.word] = attributes[name]
+        for attributes, name, words, word, _ in self._numbers:
+            words[word] = attributes[name]
 
     def copy_out(self) -> None:
-        for attributes, name, words, number in self._numbers():
-            attributes[name] = number.type(words[number.word])
+        for attributes, name, words, word, kind in self._numbers:
+            attributes[name] = kind(words[word])
 
-    def _numbers(self) -> Iterator[tuple[dict[str, Any], str, Any, Number]]:
+    @cached_property
+    def _numbers(self) -> list[tuple[dict[str, Any], str, Any, int, type]]:
+        found = []
         for struct in self.family.values():
-            floats = struct.words.view(np.float64)
+            whole, floats = struct.words.data, struct.words.view(np.float64).data
             for name, field in struct.layout.fields.items():
                 if isinstance(field, Number):
-                    words = floats if field.type is float else struct.words
-                    yield struct.attributes, name, words, field
+                    words = floats if field.type is float else whole
+                    found.append((struct.attributes, name, words, field.word, field.type))
+        return found
 
     def _place(self, value: object, words: list[int]) -> Field:
         word = len(words)
@@ -99,7 +102,7 @@ class Struct:
             if not value.flags.c_contiguous:
                 raise TypeError("Compiled code needs contiguous arrays.")
             words += [value.ctypes.data, *value.shape]
-            return Array(word, value.dtype.name, value.ndim, value.flags.writeable)
+            return Array(word, value.dtype.str, value.ndim, value.flags.writeable)
         target = self.family.get(id(value)) or Struct(value, self.family)
         words.append(target.address)
         return Pointer(word, target.layout)
