@@ -40,6 +40,8 @@ class Model(Process):
     def __post_init__(self) -> None:
         for name in ("start", "probability", "reward"):
             self._set(name, self._vector(name, np.float64))
+        # Compiled code trusts the starts and the indices, so the caller keeps no hold on them.
+        self._set("start", read_only(self.start.copy()))
         super().__post_init__()
         self._set("ends", self._vector("ends", np.bool_))
         self._set("offsets", self._indices("offsets", MAX_OUTCOMES + 1))
@@ -98,7 +100,6 @@ class Model(Process):
             indices.dtype.kind in "iu" and indices.min() >= 0 and indices.max() < limit
         ):
             raise InputError(f"A model's `{name}` must be whole numbers from 0 to {limit - 1:,}.")
-        # Always a copy: compiled code trusts these, so the caller must not be able to change them.
         return read_only(indices.astype(np.int32))
 
     def _check_shapes(self) -> None:

@@ -1,4 +1,11 @@
+import os
+from typing import NamedTuple
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from mcframe.cli import main
+from tests.support import strict_json
 
 settings.register_profile(
     "seeded",
@@ -9,3 +16,40 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # Shared by all test processes, so that each set of plugins compiles once.
+    os.environ["MCFRAME_CACHE"] = str(config.rootpath / ".pytest_cache" / "mcframe")
+    os.environ["COLUMNS"] = "100"
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "GITHUB_ACTIONS"):
+        os.environ.pop(name, None)
+
+
+class Output(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return strict_json(self.out)
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process. A string is split at spaces; further words are kept whole."""
+
+    def call(command, *words):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([*command.split(), *map(str, words)])
+        return Output(stop.value.code, *capsys.readouterr())
+
+    return call

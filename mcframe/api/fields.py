@@ -69,4 +69,6 @@ def present(found: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _or_none(array: Any, exists: Any) -> Any:
-    return np.where(exists, array.astype(object), None).tolist()  # type: ignore[call-overload]
+    entries = array.astype(object)
+    entries[~exists] = None
+    return entries.tolist()

@@ -10,7 +10,7 @@ from mcframe.api import fields
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.process import Environment
-from mcframe.world import World, parse_world
+from mcframe.world import World, known_model, parse_world
 
 MODEL_ARRAYS = ("offsets", "probability", "next_state", "reward", "ends")
 
@@ -31,12 +31,14 @@ def unpack_world(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) 
     name, gamma = header["name"], header["gamma"]
     if "text" in header:
         world = parse_world(header["text"], name=name, changes=header["changes"], gamma=gamma)
-        return replace(world, model=replace(world.model, start=arrays["world/start"]))  # type: ignore[call-arg]
-    described = {key: header.get(key) for key in ("gamma", "actions", "states", "axes")}
+        return replace(world, model=replace(known_model(world), start=arrays["world/start"]))
+    described: dict[str, Any] = {
+        key: header.get(key) for key in ("gamma", "actions", "states", "axes")
+    }
     if "world/start" not in arrays:
-        return World(name=name, model=Environment(**described, player=_no_player))  # type: ignore[arg-type]
-    stored = {key: arrays[f"world/{key}"] for key in ("start", *MODEL_ARRAYS)}
-    return World(name=name, model=Model(**described, **stored))  # type: ignore[arg-type]
+        return World(name=name, model=Environment(**described, player=_no_player))
+    stored: dict[str, Any] = {key: arrays[f"world/{key}"] for key in ("start", *MODEL_ARRAYS)}
+    return World(name=name, model=Model(**described, **stored))
 
 
 def _no_player() -> NoReturn:

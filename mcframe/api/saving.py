@@ -84,18 +84,18 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
             raise ValueError("it has been compressed")
         header = json.loads(archive.read(HEADER))
         records.check_version(path, header["version"], VERSION)
-        arrays = {
-            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-            for name in archive.namelist()
-            if name != HEADER
-        }
+        arrays = {}
+        for name in set(archive.namelist()) - {HEADER}:
+            with archive.open(name) as member:
+                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
         stored = records.checked(records.SavedRun, header)
         world = unpack_world(stored["world"], arrays)
         result = Result(
             world=world,
             exact=_grade(_under("exact/", arrays), world),
             history=_history(_under("history/", arrays), world),
-            **{key: stored[key] for key in SCALARS} | {"notes": tuple(stored["notes"])},
+            notes=tuple(stored["notes"]),
+            **{key: stored[key] for key in SCALARS if key != "notes"},
         )
     return result, _under("learner/", arrays)
 

@@ -20,7 +20,9 @@ def figure() -> Report:
 
     def falls_short(policy: object) -> Bools:
         """Whatever it learned from, a policy is judged by the sparse rewards: they are the task."""
-        return ~np.isclose(np.asarray(mcframe.evaluate(sparse, np.asarray(policy)).values), optimal)
+        return np.asarray(
+            ~np.isclose(np.asarray(mcframe.evaluate(sparse, np.asarray(policy)).values), optimal)
+        )
 
     title = "Dense rewards (✖ not optimal from there, by the sparse rewards)"
     picture, axes = sheet(title, 2, 3, (3.9, 3.5))

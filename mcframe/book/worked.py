@@ -25,7 +25,9 @@ def figure() -> Report:
         length=LENGTH,
     )
     best = mcframe.solve(world).best_actions
-    wrong, still = (((policy > 0) & ~best).any(axis=1) for policy in (initial, result.policy))
+    wrong, still = (
+        np.asarray(((policy > 0) & ~best).any(axis=1)) for policy in (initial, result.policy)
+    )
 
     picture, [axes] = sheet("Figure 5.3: one iteration of MC Basic", 1, 3, (3.8, 3.5))
     [board] = boards(world)

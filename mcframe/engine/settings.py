@@ -86,7 +86,7 @@ class Settings:
 
 
 def resolve(request: Request, model: Process, registry: Registry) -> Settings:
-    plugins = algo, policy, visit = _chosen(request, registry)
+    algo, policy, visit, chosen = _chosen(request, registry)
     _refuse_unused(request, algo)
     if algo.exploring_starts and not isinstance(model, Model):
         others = [a.name for a in registry.named(Algorithm).values() if not a.exploring_starts]
@@ -94,7 +94,7 @@ def resolve(request: Request, model: Process, registry: Registry) -> Settings:
             f"The {algo} needs exploring starts, and this world can only be played from its own "
             f"starts. Choose another with --algo: {', '.join(others)}."
         )
-    given, chosen = request.options, [plugin for plugin in plugins if plugin]
+    given = request.options
     average = _average(request, algo, chosen)
     alpha = (
         _given(ALPHA, given.get("alpha"), algo.defaults.get("alpha", ALPHA.default))
@@ -129,8 +129,7 @@ def resolve(request: Request, model: Process, registry: Registry) -> Settings:
 
 def applicable(request: Request, registry: Registry) -> Request:
     """The request without what its plugins don't take."""
-    plugins = algo, _, _ = _chosen(request, registry)
-    chosen = [plugin for plugin in plugins if plugin]
+    algo, _, _, chosen = _chosen(request, registry)
     unused: dict[str, Any] = dict.fromkeys(_unused(request, algo))
     request = replace(request, **unused)
     is_constant = _average(request, algo, chosen) == "constant"
@@ -144,11 +143,11 @@ def applicable(request: Request, registry: Registry) -> Request:
 
 def _chosen(
     request: Request, registry: Registry
-) -> tuple[Algorithm, PolicyType, VisitStrategy | None]:
+) -> tuple[Algorithm, PolicyType, VisitStrategy | None, list[Plugin]]:
     algo = registry.find(Algorithm, request.algo)
     policy = registry.find(PolicyType, _first(request.policy, algo.policy))
     visit = registry.find(VisitStrategy, _first(request.visit, algo.visit)) if algo.visit else None
-    return algo, policy, visit
+    return algo, policy, visit, [plugin for plugin in (algo, policy, visit) if plugin]
 
 
 def _average(request: Request, algo: Algorithm, plugins: list[Plugin]) -> str:

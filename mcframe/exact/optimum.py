@@ -64,7 +64,9 @@ def ties_can_loop(model: Model, best: Optimum) -> bool:
         return False
     dynamics = Dynamics(model)
     inside, keeps = best.values > TIE * best.size, best.best & ~dynamics.can_end
-    while (stays := inside & (keeps & (dynamics.ahead(1.0 - inside) == 0)).any(axis=1)).any():
+    while (
+        stays := inside & (keeps & (dynamics.ahead(np.where(inside, 0.0, 1.0)) == 0)).any(axis=1)
+    ).any():
         if np.array_equal(stays, inside):
             return True
         inside = stays

@@ -67,7 +67,7 @@ def variants(
     asked = [Request.of(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
     requests = [applicable(request, registry) for request in asked]
     found: dict[str, Variant] = {}
-    for source, gamma, *chosen in product(sources, gammas, *changes):
+    for source, gamma, chosen in product(sources, gammas, product(*changes)):
         warn(world := open_world(source, gamma, chosen, lambda: registry))
         _refuse_what_none_takes(asked, requests, world, registry)
         for request, start, policy in product(

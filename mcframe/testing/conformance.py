@@ -95,7 +95,8 @@ class _Suite:
         return learner
 
     def interpreted(self) -> None:
-        for world in (ROUGH, *(lesson.model for lesson in LESSONS)):
+        worlds: list[WorldLike] = [ROUGH, *(lesson.model for lesson in LESSONS)]
+        for world in worlds:
             self.finished(world, interpret=True).snapshot()
 
     def probabilities(self) -> None:

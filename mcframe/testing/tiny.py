@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from mcframe.model import Model
+from mcframe.outcomes import OutcomeTable
 
 
 class Lesson(NamedTuple):
@@ -13,7 +14,7 @@ class Lesson(NamedTuple):
 
 def _now_or_later(gamma: float) -> Model:
     """1 now, or γ² times 3: that is 2.43 at γ = 0.9, and 0.48 at γ = 0.4."""
-    table = {
+    table: OutcomeTable = {
         "fork": {"now": [(1, "end", 1)], "later": [(1, "near", 0)]},
         "near": {"later": [(1, "there", 0)]},
         "there": {"later": [(1, "end", 3)]},
@@ -22,7 +23,7 @@ def _now_or_later(gamma: float) -> Model:
     return Model.from_outcomes(table, gamma=gamma, start="fork")
 
 
-_GAMBLE = {
+_GAMBLE: OutcomeTable = {
     "door": {"safe": [(1, "table", 0)]},
     "table": {
         "risky": [(0.25, "end", 2), (0.75, "end", -2)],

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcframe.arrays import Bools, Ints
+from mcframe.model import Model
 from mcframe.world import ARROWS, Grid, Role, World
 
 MOST_CHARTS = 4
@@ -50,6 +51,13 @@ def boards(world: World, shown: Bools | None = None) -> list[Board]:
     state_at = np.pad(np.arange(n), (0, -n % width), constant_values=-1).reshape(-1, width)
     rows = [f"s{first + 1}" for first in state_at[:, 0]]
     return [Board(_bare(state_at), rows, [f"+{step}" for step in range(width)])]
+
+
+def occurring(world: World, visits: Ints | None) -> Bools | None:
+    """The states worth showing, if not all are: a played world may list some that never occur."""
+    if isinstance(world.model, Model) or visits is None or not visits.any():
+        return None
+    return np.asarray(visits.any(axis=1))
 
 
 def signs(world: World) -> list[str]:

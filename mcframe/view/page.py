@@ -18,7 +18,7 @@ from mcframe.arrays import Floats
 from mcframe.experiment.comparison import Comparison
 from mcframe.view import boards, comparison, describing
 from mcframe.view.pictures import curves
-from mcframe.view.pictures.sheets import MOST_GROUPS, draw, visited
+from mcframe.view.pictures.sheets import MOST_GROUPS, draw
 from mcframe.view.pictures.style import sheet, styled
 from mcframe.view.text import COLOURS
 
@@ -114,7 +114,7 @@ def _map(title: str, result: Result) -> dict[str, Any]:
                 ].tolist(),
                 "symbols": np.array(board.grid.symbols)[board.grid.tile_at].tolist(),
             }
-            for board in boards.boards(world, visited(result))
+            for board in boards.boards(world, boards.occurring(world, result.visits))
         ],
         "snapshots": [
             {

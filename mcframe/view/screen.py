@@ -80,7 +80,8 @@ def room(console: Console) -> int:
 def _draw(
     console: Console, world: World, charts: list[boards.Board], columns: Mapping[str, Sequence[str]]
 ) -> list[str]:
-    panels, printed, width = {}, [], room(console)
+    panels: dict[str, list[Text]] = {}
+    printed, width = [], room(console)
     for place, (name, labels) in enumerate(columns.items()):
         drawn = [maps.panel(board, labels, with_tiles=place == 0) for board in charts]
         if place == 0 and max(map(maps.span, drawn)) > width:

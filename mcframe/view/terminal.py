@@ -71,9 +71,7 @@ def show_evaluation(console: Console, evaluation: Evaluation) -> None:
     named = {"Estimates": evaluation.estimates, "Standard errors": evaluation.standard_errors}
     tables = {name: v for name, v in (named | {"Exact values": exact}).items() if v is not None}
     chosen = likeliest(evaluation.policy)
-    shown = (
-        None if exact is not None or evaluation.visits is None else evaluation.visits.any(axis=1)
-    )
+    shown = boards.occurring(world, evaluation.visits)
     show_states(console, world, "Likeliest actions", chosen, tables, shown=shown)
     if evaluation.pair_estimate and settings and evaluation.q is not None:
         state, action = (int(part[1:]) - 1 for part in settings["start"].split(","))
@@ -105,7 +103,7 @@ def show_result(console: Console, result: Result) -> None:
         marks = np.select([grade.wrong_action, ~grade.optimal], ["!", "~"], "").tolist()
         tables["Optimal values"] = grade.optimal_values
     chosen = np.arange(world.model.n_actions) == result.greedy[:, None]
-    shown = None if isinstance(world.model, Model) else result.visits.any(axis=1)
+    shown = boards.occurring(world, result.visits)
     has_map = show_states(console, world, "Greedy policy", chosen, tables, marks, shown)
     if grade and has_map and not grade.optimal.all():
         say(console, "! a wrong action   ~ a right action that can lead to a wrong one", "dim")

@@ -90,7 +90,8 @@ class Tiles:
 
     def count(self, landing: Landing) -> Ints:
         """How many outcomes each state's lot has."""
-        return landing.n_places * self.n_amounts[landing.paid] * self.n_amounts[landing.extra]
+        rewards: Ints = self.n_amounts[landing.paid] * self.n_amounts[landing.extra]
+        return landing.n_places * rewards
 
     def outcomes(self, landing: Landing, lot: Ints, rank: Ints) -> tuple[Floats, Ints, Floats]:
         """The probability, next state and reward of outcome `rank` of each `lot`."""

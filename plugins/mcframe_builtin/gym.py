@@ -25,7 +25,7 @@ def gym(argument: str) -> Model | Environment:
     inner = env.unwrapped
     observations, actions = members(env.observation_space), members(env.action_space)
     names = ACTION_NAMES.get(type(inner).__name__, ())
-    names = names if len(names) == len(actions) else [str(action) for action in actions]
+    names = names if len(names) == len(actions) else tuple(map(str, actions))
     states, axes = _labels(inner, observations)
     if not _has_true_table(env):
         player = partial(GymPlayer, argument)

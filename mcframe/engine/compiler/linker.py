@@ -5,7 +5,6 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
-from numba.core import errors
 from numba.extending import overload
 
 from mcframe.engine.compiler.layout import Layout
@@ -98,7 +97,7 @@ class Linker:
 
 
 def _cause(error: Exception) -> str:
-    message = error.msg if isinstance(error, errors.TypingError) else str(error)
+    message = str(getattr(error, "msg", error))
     lines = [line.strip() for line in re.sub(r"\x1b\[\d+m|#\w+", "", message).splitlines()]
     lines = [line for line in lines if line and not line.startswith("Failed in ")]
     if lines[0].startswith("No implementation") and len(lines) > 1:

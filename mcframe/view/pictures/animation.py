@@ -10,9 +10,8 @@ from PIL import Image
 from mcframe import files
 from mcframe.api.result import Result
 from mcframe.engine.learner import Snapshot
-from mcframe.view.boards import boards
+from mcframe.view.boards import boards, occurring
 from mcframe.view.pictures import maps
-from mcframe.view.pictures.sheets import visited
 from mcframe.view.pictures.style import sheet
 
 MOST_FRAMES = 24
@@ -36,7 +35,7 @@ def save_animation(result: Any, path: Path) -> None:
 
 def _frame(result: Result, shot: Snapshot) -> Image.Image:
     world = result.world
-    found = boards(world, visited(result))
+    found = boards(world, occurring(world, result.visits))
     title = f"{world.name[:30]}: after {shot.steps:,} steps"
     figure, axes = sheet(title, len(found), 2, maps.size_of(found[0]))
     for (left, right), board in zip(axes, found, strict=True):

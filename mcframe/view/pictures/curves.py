@@ -1,6 +1,7 @@
 """Learning curves."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -51,7 +52,9 @@ def draw_learning(axes: Axes, result: Result) -> None:
             label="its greedy policy, exactly",
             marker="." * (len(steps) < 5),
         )
-        axes.axhline(weights @ result.exact.optimal_values, color=INK, ls=":", label="optimal")
+        axes.axhline(
+            float(weights @ result.exact.optimal_values), color=INK, ls=":", label="optimal"
+        )
     where = "at the start" if isinstance(model, Model) else "of visited states"
     axes.set(title="Learning curve", ylabel=f"value {where}")
     log_steps(axes)
@@ -68,7 +71,7 @@ def draw_comparison(
             continue
         steps, gap, share = curve_band(curves)
         colour = SERIES[place % len(SERIES)]
-        line = {
+        line: dict[str, Any] = {
             "color": colour,
             "ls": DASHES[place % len(DASHES)],
             "label": literal(entry["label"]),

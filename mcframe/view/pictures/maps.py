@@ -1,5 +1,7 @@
 """A board in the book's manner: coloured tiles, arrows as long as their probability, values."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
@@ -108,14 +110,20 @@ def _draw_action(axes: Axes, x: Ints, y: Ints, name: str, chances: Floats) -> No
         axes.add_collection(circles, autolim=False)
     elif len(x):
         down, across = REACH * np.array(MOVES[name]) / np.hypot(*MOVES[name])
-        shape = {
+        shape: dict[str, Any] = {
             "width": 0.04,
             "minshaft": 1.9,
             "headwidth": 4.2,
             "headlength": 4.2,
             "headaxislength": 3.8,
         }
-        scaled = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "minlength": 0}
+        scaled: dict[str, Any] = {
+            "angles": "xy",
+            "scale_units": "xy",
+            "scale": 1,
+            "units": "xy",
+            "minlength": 0,
+        }
         axes.quiver(x, y, across * chances, down * chances, color=INK, **shape, **scaled)
 
 
@@ -160,7 +168,7 @@ def _on(board: Board, values: Floats) -> Floats:
 def _frame(axes: Axes, board: Board, title: str) -> None:
     axes.set_title(literal(f"{title}: {board.title}" if board.title else title))
     for axis, names in ((axes.xaxis, board.columns), (axes.yaxis, board.rows)):
-        wanted = MaxNLocator(6, integer=True).tick_values(1, len(names)).astype(int) - 1
+        wanted = np.array(MaxNLocator(6, integer=True).tick_values(1, len(names)), int) - 1
         places = (
             range(len(names))
             if len(names) <= MOST_NUMBERS
@@ -189,6 +197,6 @@ def _points(axes: Axes, board: Board, share_of_cell: float) -> float:
     spec = axes.get_subplotspec()
     n_rows, n_columns = spec.get_gridspec().get_geometry() if spec else (1, 1)
     rows, columns = board.grid.state_at.shape
-    width, height = axes.figure.bbox.size / axes.figure.dpi
+    width, height = np.array(axes.figure.bbox.size) / axes.figure.dpi
     cell = min((width / n_columns - 0.6) / columns, (height / n_rows - 0.9) / rows)
     return float(np.clip(72 * cell * share_of_cell, 4, 15))

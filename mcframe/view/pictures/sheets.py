@@ -13,7 +13,7 @@ from mcframe.api.solving import Solution
 from mcframe.arrays import Bools
 from mcframe.experiment.comparison import Comparison
 from mcframe.view import describing
-from mcframe.view.boards import Board, boards, key
+from mcframe.view.boards import Board, boards, key, occurring
 from mcframe.view.pictures import curves, maps
 from mcframe.view.pictures.style import literal, sheet
 from mcframe.world import World
@@ -43,7 +43,7 @@ def _(solution: Solution) -> Figure:
     world = solution.world
     # Tied actions each get a whole arrow, unless one of them could lose its value in a loop.
     shows_ties = not solution.epsilon and not solution.ties_can_loop
-    policy = solution.best_actions * 1.0 if shows_ties else solution.policy
+    policy = solution.best_actions.astype(np.float64) if shows_ties else solution.policy
     panels: list[Panel] = [
         lambda axes, board: maps.draw_policy(axes, world, board, policy, "Policy"),
         lambda axes, board: maps.draw_values(axes, board, solution.values, "Values"),
@@ -68,7 +68,7 @@ def _(evaluation: Evaluation) -> Figure:
         if values is not None
     ]
     subtitle = describing.spent(evaluation) if evaluation.settings else ""
-    return _sheet(world, subtitle, panels)[0]
+    return _sheet(world, subtitle, panels, shown=occurring(world, evaluation.visits))[0]
 
 
 @draw.register
@@ -81,7 +81,9 @@ def _(result: Result) -> Figure:
         lambda axes, board: maps.draw_visits(axes, board, result.visits, "Samples"),
     ]
     subtitle = f"{describing.plugins(result.settings)}\n{result.verdict.partition('. ')[0]}"
-    figure, spare = _sheet(world, subtitle, panels, n_spare=1, shown=visited(result))
+    figure, spare = _sheet(
+        world, subtitle, panels, n_spare=1, shown=occurring(world, result.visits)
+    )
     curves.draw_learning(spare[0], result)
     return figure
 
@@ -94,11 +96,6 @@ def _(comparison: Comparison) -> Figure:
         gaps.set_title(literal(comparison.table[rows[0]]["problem"][:60]), loc="left")
         curves.draw_comparison(gaps, shares, comparison, rows)
     return figure
-
-
-def visited(result: Result) -> Bools | None:
-    """A world that can only be played may list states that never occur."""
-    return None if hasattr(result.world.model, "start") else np.asarray(result.visits.any(axis=1))
 
 
 def _sheet(
