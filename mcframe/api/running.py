@@ -20,6 +20,7 @@ from mcframe.engine.tracing import Tracer
 from mcframe.plugin import Algorithm, Option, PolicyType, VisitStrategy
 
 TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=1000)
+TRACED = 3
 CHECKPOINT_SECONDS = 1.0
 
 
@@ -68,7 +69,7 @@ def run(
     )
     job = prepare(load_world(world), request, start, initial_policy)
     path = None if out is None else Path(out)
-    return _raising(Course(job, job.learner(), [], path).perform(exact, Watcher(), int(trace)))
+    return _raising(Course(job, job.learner(), [], path).perform(exact, Watcher(), trace))
 
 
 def resume(
@@ -90,7 +91,7 @@ class Course:
         self._next_checkpoint = 0.0
 
     def perform(self, exact: bool | None, watcher: Watcher, trace: int = 0) -> Result:
-        TRACE.checked(trace)
+        trace = TRACED if trace is True else TRACE.checked(trace or 0)
         if self.out:
             saving.check_replaceable(self.out)
         self.learner.compile(watcher.compiling)

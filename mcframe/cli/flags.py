@@ -1,5 +1,6 @@
 """The arguments and flags that several commands share."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from rich.markup import escape
 from mcframe.api import loading
 from mcframe.cli import output
 from mcframe.engine.settings import SEED
+from mcframe.errors import InputError
 from mcframe.plugin import Option
 from mcframe.world import World
 
@@ -39,7 +41,7 @@ def flag(option: Option, panel: str | None = None, help: str | None = None, name
         return typer.Option(f"{option.flag}/--no-{option.flag[2:]}", **shared)
     metavar = METAVARS[option.type]
     return typer.Option(
-        name or option.flag, parser=lambda t: parse(option, t), metavar=metavar, **shared
+        name or option.flag, parser=partial(_parse_flag, option), metavar=metavar, **shared
     )
 
 
@@ -59,6 +61,13 @@ def open_world(
     world = loading.open_world(source, gamma, changes or (), lambda: context.obj)
     output.warn(world.warnings)
     return world
+
+
+def _parse_flag(option: Option, text: str) -> Any:
+    try:
+        return parse(option, text)
+    except InputError as error:
+        raise typer.BadParameter(str(error).replace(option.flag, "it", 1)) from None
 
 
 def _number(text: str) -> float:

@@ -6,13 +6,11 @@ import typer
 from mcframe.api.fields import present
 from mcframe.api.job import prepare
 from mcframe.api.resuming import continuation
-from mcframe.api.running import TRACE, Course
+from mcframe.api.running import TRACE, TRACED, Course
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 from mcframe.errors import InputError
 from mcframe.view.terminal import show_result
-
-TRACED = 3
 
 
 def run(
@@ -63,7 +61,7 @@ def run(
         job = prepare(opened, request, start, initial_policy, registry)
         course = Course(job, job.learner(), [], out)
     with ProgressBar() as bar:
-        result = course.perform(exact, bar, TRACED * trace if traced is None else traced)
+        result = course.perform(exact, bar, trace if traced is None else traced)
     output.present(result, show_result, json, plot)
     if result.stopped == "interrupted":
         raise typer.Exit(130)

@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcframe.engine.kernel.policy import UNEVEN
+from mcframe.engine.kernel.worklist import Worklist
 from mcframe.engine.learner import Learner
 from mcframe.errors import InputError
 
 REMEMBERED = {
     "clock": "steps episodes cut_episodes is_stable",
     "chance": "counter",
-    "estimates": "q visits totals weights last_episode queue is_queued n_queued",
-    "policy": "probabilities best is_improved progress has_moved "
-    "version filled_at peak explore_below",
+    "estimates": "q visits totals weights last_episode",
+    "sampled": "states has size",
+    "policy": "probabilities best is_improved progress has_moved peak explore_below",
+    "filled": "states has size",
 }
 
 
@@ -40,7 +42,14 @@ def recall(learner: Learner, memory: Mapping[str, NDArray[Any]]) -> None:
 
 def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
     policy = learner.policy
-    parts = (learner.clock, policy.chance, policy.estimates, policy)
+    parts = (
+        learner.clock,
+        policy.chance,
+        policy.estimates,
+        policy.estimates.sampled,
+        policy,
+        policy.filled,
+    )
     for part, (part_name, names) in zip(parts, REMEMBERED.items(), strict=True):
         for name in names.split():
             yield f"{part_name}.{name}", vars(part), name
@@ -50,16 +59,19 @@ def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
 
 def _check_indices(learner: Learner) -> None:
     """Compiled code trusts these, and a file can hold anything."""
-    policy, estimates = learner.policy, learner.policy.estimates
-    sizes = policy.n_actions.clip(1)
-    queued = np.sort(estimates.queue[: estimates.n_queued])
-    draws_any = (policy.filled_at == policy.version) & (policy.explore_below != UNEVEN)
+    policy = learner.policy
     if not (
-        (np.maximum(policy.best, policy.peak) < sizes).all()
-        and len(queued) == estimates.n_queued
-        and np.array_equal(queued, np.flatnonzero(estimates.is_queued))
-        and (policy.n_actions[draws_any] == policy.width).all()
-        and (policy.filled_at <= policy.version).all()
+        (np.maximum(policy.best, policy.peak) < policy.n_actions.clip(1)).all()
+        and (policy.n_actions[policy.explore_below >= 0] == policy.width).all()
+        and (policy.explore_below >= UNEVEN).all()
+        and _is_sound(policy.filled)
+        and _is_sound(policy.estimates.sampled)
         and 0 <= learner.clock.episodes <= learner.clock.steps < 2**62
     ):
         raise InputError("its learner's arrays contradict each other")
+
+
+def _is_sound(worklist: Worklist) -> bool:
+    members = np.flatnonzero(worklist.has)
+    listed = np.sort(worklist.states[: worklist.size])
+    return worklist.size == len(members) and np.array_equal(listed, members)

@@ -65,4 +65,4 @@ def tied_best(scores: Floats, sizes: Floats, among: Bools) -> Bools:
     """Those of `among` that no other surely beats, given the `sizes` of what each score sums."""
     doubt = TIE * sizes
     surely = np.where(among, scores - doubt, -np.inf).max(axis=1, keepdims=True)
-    return np.logical_and(among, scores + doubt >= surely)
+    return np.asarray(among & (scores + doubt >= surely))

@@ -6,7 +6,8 @@ from typing import Any
 
 OF_THE_PROBLEM = ("world", "set", "gamma", "start", "source")
 # What a user chooses first comes first, so that what merely follows from it can be left out.
-FIRST = ("algo", "textbook", "visit", "policy", "options", "average", "alpha")
+FIRST = ("algo", "textbook", "visit", "policy", "average", "alpha")
+LAST = ("plugin_files", "plugins", "versions", "toolchain", "source", "edition")
 
 Flat = dict[str, Any]
 
@@ -41,7 +42,7 @@ def names(arms: Sequence[tuple[str, Mapping[str, Any]]]) -> list[tuple[str, str]
     ]
     problem_names = _telling(problems, [(p["world"],) for p in problems], "world")
     methods = [
-        flat({k: s[k] for k in (*FIRST, *s) if k in s and k not in OF_THE_PROBLEM})
+        flat({name: value for name, value in s.items() if name not in OF_THE_PROBLEM})
         | {"toolchain": _digest(s["versions"])}
         for _, s in arms
     ]
@@ -53,7 +54,7 @@ def _telling(rows: list[Flat], groups: list[tuple[Any, ...]], leading: str) -> l
     """Each row's `leading` value, and those that tell it from rows that are alike up to there."""
     words = [[str(row[leading])] for row in rows]
     groups = [(*group, row[leading]) for group, row in zip(groups, rows, strict=True)]
-    for name in dict.fromkeys(name for row in rows for name in row):
+    for name in sorted(dict.fromkeys(name for row in rows for name in row), key=_rank):
         values: dict[tuple[Any, ...], set[Any]] = {}
         for group, row in zip(groups, rows, strict=True):
             values.setdefault(group, set()).add(row.get(name))
@@ -62,6 +63,12 @@ def _telling(rows: list[Flat], groups: list[tuple[Any, ...]], leading: str) -> l
                 found.append(_word(name, row[name]))
         groups = [(*group, row.get(name)) for group, row in zip(groups, rows, strict=True)]
     return [", ".join(found) for found in words]
+
+
+def _rank(name: str) -> int:
+    if name in FIRST:
+        return FIRST.index(name) - len(FIRST)
+    return 1 + LAST.index(name) if name in LAST else 0
 
 
 def _word(name: str, value: object) -> str:

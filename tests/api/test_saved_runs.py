@@ -137,7 +137,7 @@ def test_a_bad_file_is_refused_and_left_untouched(damage, words, cli):
     assert Path("a.run").read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["policy.best", "policy.peak", "estimates.n_queued"])
+@pytest.mark.parametrize("name", ["policy.best", "policy.peak", "sampled.size", "filled.states"])
 def test_a_file_cannot_lead_compiled_code_astray(name, monkeypatch):
     def wild(stored):
         np.save(changed := io.BytesIO(), np.load(io.BytesIO(stored)) + 1000)

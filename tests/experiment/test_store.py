@@ -64,16 +64,19 @@ def test_ungraded_runs_are_done_again_when_a_grade_is_wanted():
 
 @posix
 def test_twenty_kills_lose_no_finished_run(cli):
-    # Thousands of tiny batches, so that many kills land in a write.
+    # A batch for each short run, so that some kills land in a write.
     study = "compare frozen-lake --steps 1000001 --jobs 1 --seeds 150"
     unbroken, draw, kept = numbers(cli(f"{study} --json")), random.Random(0), set()
     for _ in range(20):
         with started(f"{study} --out a.db") as running:
             if draw.random() < 0.8:
-                wait_until(lambda n=len(kept): len(stored()) > n or running.poll() is not None)
+                wait_until(
+                    lambda before=kept: len(stored()) > len(before) or running.poll() is not None
+                )
             time.sleep(draw.uniform(0, 0.08))
             running.kill()
-        assert kept <= (kept := set(stored()))
+        before, kept = kept, set(stored())
+        assert before <= kept
     assert kept
     assert numbers(cli(f"{study} --out a.db --json")) == unbroken
     assert kept <= set(stored())

@@ -21,7 +21,8 @@ COMMENT = "# </script><script>document.title=2</script><!-- [bold]x"
 def browser():
     options = webdriver.ChromeOptions()
     options.binary_location = BROWSER
-    flags = "headless disable-gpu disable-background-networking disable-component-update disable-dev-shm-usage"
+    flags = "headless disable-gpu disable-dev-shm-usage "
+    flags += "disable-background-networking disable-component-update"
     for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

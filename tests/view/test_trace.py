@@ -9,7 +9,8 @@ from tests.support import numbers_of
 def test_it_reads_like_the_worked_example(cli):
     Path("pi0").write_text("^v>\n>vv\n>>o")
     out = cli(
-        "run book-3x3 --algo basic --initial-policy pi0 --rollouts 1 --length 200 --textbook --trace"
+        "run book-3x3 --algo basic --initial-policy pi0 --rollouts 1 --length 200 --textbook",
+        "--trace",
     ).out
     assert "s1 →a2→ s2 →a3→ s5 →a3→ s8 →a2→ s9 →a5→ s9" in out
     assert "g = 0 + γ(0) + γ²(0) + γ³(1) + γ⁴(1) + … = 7.29" in out

@@ -5,12 +5,15 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
-from numba.extending import overload
+from llvmlite import ir
+from numba.extending import intrinsic, overload
 
 from mcframe.engine.compiler.layout import Layout
 from mcframe.engine.compiler.objects import ObjectType, pointer_to
 from mcframe.engine.compiler.references import is_authors, members, names_in, plain
+from mcframe.engine.compiler.unfinished import Unfinished
 from mcframe.engine.faults import cannot_compile, is_engines
+from mcframe.engine.kernel.chance import folded_product
 
 INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
@@ -40,7 +43,7 @@ class Linker:
 
     def __init__(self, build: str) -> None:
         self.build = build
-        self.linked: dict[FunctionType, Any] = {}
+        self.linked: dict[Any, Any] = {folded_product: intrinsic(_folded_product)}
         self.failures: list[tuple[FunctionType, Exception]] = []
 
     def link(self, function: Any) -> Any:
@@ -55,7 +58,12 @@ class Linker:
         copy.__qualname__ += f"{self.build}_{len(self.linked)}"
         is_checked = not is_engines(function)
         is_inlined = not getattr(function, "is_seldom", False)
-        compiled = numba.njit(boundscheck=is_checked, forceinline=is_inlined, **INNER)(copy)
+        compiled = numba.njit(
+            boundscheck=is_checked,
+            forceinline=is_inlined,
+            pipeline_class=None if is_checked else Unfinished,
+            **INNER,
+        )(copy)
         self.linked[function] = compiled
         if is_checked:
             self._note_failures(function, compiled)
@@ -103,6 +111,15 @@ def _cause(error: Exception) -> str:
     if lines[0].startswith("No implementation") and len(lines) > 1:
         return f"numba has no {lines[1].removeprefix('>>> ')}"
     return lines[0]
+
+
+def _folded_product(_: Any, a: Any, b: Any) -> Any:
+    def lowered(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(arg, wide) for arg in args))
+        return builder.trunc(builder.xor(builder.lshr(product, wide(64)), product), args[0].type)
+
+    return numba.uint64(numba.uint64, numba.uint64), lowered
 
 
 def _reversed_range(steps: Any) -> Any:

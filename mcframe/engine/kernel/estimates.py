@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcframe.engine.kernel.hints import index
+from mcframe.engine.kernel.worklist import Worklist
 from mcframe.engine.slots import Slots
 from mcframe.errors import PluginError
 
@@ -13,7 +13,7 @@ MEAN, RECENT, CONSTANT, FRESH = range(len(AVERAGES))
 class Estimates:
     """Samples add to sums, which `settle` divides: a division for each sample would be slow.
 
-    `queue[:n_queued]` lists the states that have samples which the policy has yet to see.
+    `sampled` holds the states that have samples which the policy has yet to see.
     """
 
     def __init__(self, slots: Slots, initial_q: float, average: str, alpha: float) -> None:
@@ -27,9 +27,7 @@ class Estimates:
         self.last_episode = np.zeros(self.q.size if average == "fresh" else 0, np.int64)
         self.episode = 0
         self.emphasis = 1.0
-        self.queue = np.zeros(n_states, np.uint32)
-        self.is_queued = np.zeros(n_states, np.bool_)
-        self.n_queued = 0
+        self.sampled = Worklist(n_states)
 
     def open_episode(self, episode: int) -> None:
         self.episode = episode
@@ -55,10 +53,7 @@ class Estimates:
 
     def count(self, state: int, pair: int) -> None:
         self.visits[pair] += 1
-        if not self.is_queued[state]:
-            self.is_queued[state] = True
-            self.queue[index(self.n_queued)] = state
-            self.n_queued += 1
+        self.sampled.add(state)
 
     def forget(self, pair: int) -> None:
         self.totals[pair] = 0.0

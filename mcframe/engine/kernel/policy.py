@@ -7,11 +7,11 @@ from mcframe.engine.kernel.bound import Bound
 from mcframe.engine.kernel.chance import ALL_32, Chance
 from mcframe.engine.kernel.estimates import Estimates
 from mcframe.engine.kernel.hints import index, seldom
+from mcframe.engine.kernel.worklist import Worklist
 from mcframe.engine.slots import Slots
 from mcframe.errors import PluginError
 
-STALE = -1
-UNEVEN = -1
+STALE, UNEVEN = -1, -2
 # Means that differ by less than this share differ only in how their sums were rounded.
 TIE = 1e-11
 
@@ -20,7 +20,8 @@ class Policy:
     """A state's row is filled when the state is next met, so no episode sweeps the states.
 
     Most rows are a floor and one peak. For those, an action is the `peak`, or any action if 32
-    random bits fall below `explore_below`, which takes no search.
+    random bits fall below `explore_below`, which takes no search. For any other row that entry is
+    UNEVEN, and for one that has to be filled first, STALE.
     """
 
     def __init__(
@@ -46,30 +47,35 @@ class Policy:
         self.progress = 0.0
         self.has_moved = False
         self.improvements = 0
-        self.version = 0
-        self.filled_at = np.full(n_states, STALE, np.int64)
+        self.filled = Worklist(n_states)
         self.peak = np.zeros(n_states, np.uint32)
-        self.explore_below = np.zeros(n_states, np.int64)
+        self.explore_below = np.full(n_states, STALE, np.int64)
 
     def keep_time(self, progress: float, tick: float) -> None:
         """Let the schedule move on, but only with an improvement: a batch has one policy."""
         if self.has_moved and self.reads_progress and progress > self.progress + tick:
             self.progress = progress
-            self.version += 1
+            while self.filled.size:
+                self.explore_below[self.filled.pop()] = STALE
         self.has_moved = False
 
     def act(self, state: int) -> int:
-        if self.filled_at[state] != self.version:
-            self.refill(state)
+        if self.explore_below[state] < 0:
+            return self.search(state)
+        return self.draw(state)
+
+    def draw(self, state: int) -> int:
         bits = self.chance.bits()
-        explore_below = int(self.explore_below[state])
-        if explore_below == UNEVEN:
-            return self.search(state, (bits >> 10) * 2.0**-53)
         peak, any_action = int(self.peak[state]), ((bits >> 32) * self.width) >> 31
-        explores = ((bits & ALL_32) - explore_below) >> 63
+        explores = ((bits & ALL_32) - int(self.explore_below[state])) >> 63
         return peak ^ ((peak ^ any_action) & explores)
 
-    def search(self, state: int, drawn: float) -> int:
+    @seldom
+    def search(self, state: int) -> int:
+        self.freshen(state)
+        if self.explore_below[state] != UNEVEN:
+            return self.draw(state)
+        drawn = self.chance.uniform()
         action, last = 0, self.n_actions[state] - 1
         while action < last and drawn >= self.probabilities[state, action]:
             drawn -= self.probabilities[state, action]
@@ -84,6 +90,10 @@ class Policy:
             row[action] = 0.0
         best = int(self.best[state])
         self.rule.call(row, best, self.q[state, :n], self.visits[state, :n], progress)
+
+    def freshen(self, state: int) -> None:
+        if self.explore_below[state] == STALE:
+            self.refill(state)
 
     @seldom
     def refill(self, state: int) -> None:
@@ -100,14 +110,16 @@ class Policy:
         is_even = len(row) == self.width and total - top - floor * (len(row) - 1) < 1e-12
         self.explore_below[state] = int(floor * len(row) * 2.0**32) if is_even else UNEVEN
         self.peak[state] = peak
-        self.filled_at[state] = self.version
+        self.filled.add(state)
 
     def improve(self) -> float:
         estimates = self.estimates
         drift = 0.0
-        for place in range(estimates.n_queued):
-            state = int(estimates.queue[place])
-            estimates.is_queued[state] = False
+        if estimates.sampled.size:
+            self.has_moved = True
+            self.improvements += 1
+        while estimates.sampled.size:
+            state = index(estimates.sampled.pop())
             first, top = index(state * self.width), -np.inf
             for action in range(self.n_actions[state]):
                 drift = max(drift, estimates.settle(index(first + action)))
@@ -117,11 +129,7 @@ class Policy:
                 self.choose_best(state, good_enough)
             if self.reads_estimates or not self.is_improved[state]:
                 self.is_improved[state] = True
-                self.filled_at[state] = STALE
-        if estimates.n_queued:
-            self.has_moved = True
-            self.improvements += 1
-        estimates.n_queued = 0
+                self.explore_below[state] = STALE
         return drift
 
     @seldom
@@ -133,4 +141,4 @@ class Policy:
                 tied += 1
                 if tied == 1 or self.chance.uniform() * tied < 1.0:
                     self.best[state] = action
-        self.filled_at[state] = STALE
+        self.explore_below[state] = STALE

@@ -79,8 +79,7 @@ class Run:
 
     def policy(self, state: int) -> Floats:
         self._check(state, 0)
-        if self._policy.filled_at[state] != self._policy.version:
-            self._policy.refill(state)
+        self._policy.freshen(state)
         return self._rows[state, : self.n_actions[state]]
 
     def chance(self, t: int) -> float:

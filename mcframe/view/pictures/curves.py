@@ -78,9 +78,12 @@ def draw_comparison(
         }
         for axes, (middle, low, high) in ((gaps, gap), (shares, 100 * share)):
             axes.plot(steps, middle, **line, marker="." * (len(steps) < 5))
+            axes.update_datalim(np.c_[steps, 0 * steps])
             axes.fill_between(steps, _finite(low), _finite(high), color=colour, alpha=0.18, lw=0)
         top = max(top, np.nanmax(_finite(gap), initial=0))
     gaps.set(ylabel="gap: median and quartiles")
+    if not top:
+        gaps.text(0.5, 0.5, "no finite gap above 0", ha="center", transform=gaps.transAxes)
     if top > 100:
         gaps.set_yscale("symlog", linthresh=1)
         gaps.yaxis.set_major_formatter(FuncFormatter(brief))
@@ -100,6 +103,8 @@ def draw_comparison(
 
 
 def log_steps(axes: Axes, label: str = "steps") -> None:
+    if not np.isfinite(axes.dataLim.x1):
+        axes.update_datalim([(1, 0), (10, 0)])
     axes.set(xscale="log", xlabel=label)
     axes.xaxis.set(major_formatter=FuncFormatter(brief), minor_formatter=NullFormatter())
 
