@@ -5,6 +5,9 @@ import numpy as np
 from mcframe.arrays import Bools, Ints, marked
 from mcframe.model import Model
 
+# Up to here, plain Python is done before scipy has been imported.
+FEW_EDGES = 100_000
+
 
 def reachable(model: Model) -> Bools:
     """The states that an episode can meet, under some policy."""
@@ -19,7 +22,8 @@ def breadth_first(offsets: Ints, targets: Ints, sources: Ints) -> Ints:
 
     Node n leads to `targets[offsets[n]:offsets[n + 1]]`. A target past the last node is no edge.
     """
-    # scipy takes long to import, and many commands never get here.
+    if len(targets) <= FEW_EDGES:
+        return _plainly(offsets.tolist(), targets.tolist(), sources.tolist())
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order
 
@@ -28,3 +32,14 @@ def breadth_first(offsets: Ints, targets: Ints, sources: Ints) -> Ints:
     ends = np.concatenate([offsets, [len(edges)]], dtype=np.int32)
     graph = csr_array((np.ones(len(edges)), edges, ends), shape=(root + 1, root + 1))
     return breadth_first_order(graph, root, return_predecessors=False)[1:]
+
+
+def _plainly(offsets: list[int], targets: list[int], sources: list[int]) -> Ints:
+    found = list(dict.fromkeys(sources))
+    seen = {*found, len(offsets) - 1}
+    for node in found:
+        for target in targets[offsets[node] : offsets[node + 1]]:
+            if target not in seen:
+                seen.add(target)
+                found.append(target)
+    return np.array(found, np.int32)

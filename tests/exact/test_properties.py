@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 import mcframe
 from benchmarks.mazes import KINDS, field, maze
 from mcframe.exact import Grader, UnboundedError
+from mcframe.reach import reachable
 from tests import reference
 from tests.strategies import models, plans
 
@@ -106,3 +108,11 @@ def test_the_stationary_distribution_of_two_loops():
     }
     found = mcframe.evaluate(mcframe.Model.from_outcomes(table, gamma=0.9, start=0), "uniform")
     assert found.stationary_distribution() == pytest.approx([0, 0.25, 0.5, 0.25])
+
+
+@given(plans())
+def test_both_searches_find_the_same_states(plan):
+    model = mcframe.load_world(plan.text()).model
+    plain = reachable(model)
+    with mock.patch("mcframe.reach.FEW_EDGES", -1):
+        assert np.array_equal(reachable(model), plain)

@@ -1,6 +1,9 @@
 """The episode in hand: its steps, and which of them give samples."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from mcframe.arrays import read_only
 from mcframe.engine.kernel.bound import Bound
@@ -30,10 +33,10 @@ class Episode:
         self.visit = visit
         self.width = policy.width
         self.length = length
-        self.states = np.zeros(length + tail, np.int32)
-        self.actions = np.zeros(length + tail, np.int32)
-        self.pairs = np.zeros(length + tail, np.int32)
-        self.rewards = np.zeros(length + tail)
+        self.states = _buffer(length + tail, np.int32, lane=0)
+        self.actions = _buffer(length + tail, np.int32, lane=1)
+        self.pairs = _buffer(length + tail, np.int32, lane=2)
+        self.rewards = _buffer(length + tail, np.float64, lane=3)
         self.is_sample = np.zeros(length + tail, np.bool_)
         self.keys = read_only(self.states if by_state else self.pairs)
         self.n_steps = 0
@@ -71,3 +74,8 @@ class Episode:
         self.n_marked = n = min(self.n_steps, self.length)
         # The clock's steps differ for each rollout, even where one episode makes several.
         self.visit.call(self.is_sample[:n], self.keys[:n], self.clock.steps)
+
+
+def _buffer(size: int, dtype: type, lane: int) -> NDArray[Any]:
+    """Large arrays begin on a page. Written in step, they would all fight for one line of cache."""
+    return np.zeros(size + 80 * lane, dtype)[80 * lane :]

@@ -1,0 +1,26 @@
+"""Prints each section's table as Markdown. Name sections to run only those."""
+
+import sys
+
+from benchmarks import learning, rivals, scale, speed, studies
+
+SECTIONS = {
+    "step": speed.step,
+    "start": speed.start,
+    "rivals": rivals.table,
+    "scale": scale.table,
+    "studies": studies.table,
+    "worlds": learning.worlds,
+    "efficiency": learning.efficiency,
+    "mazes": learning.mazes,
+}
+
+if __name__ == "__main__":
+    if not SECTIONS.keys() >= set(sys.argv[1:]):
+        sys.exit(f"The sections are: {' '.join(SECTIONS)}")
+    for name in sys.argv[1:] or SECTIONS:
+        print(f"\n## {name}\n")
+        for number, row in enumerate(SECTIONS[name]()):
+            print("|", " | ".join(row), "|", flush=True)
+            if number == 0:
+                print("|" + "---|" * len(row))
