@@ -48,7 +48,7 @@ def efficiency() -> Rows:
     yield "World", "`es`", "`es --textbook`", "`qlearning`", "Textbook over defaults"
     for world in WORLDS:
         rows = [
-            mcframe.compare(world, seeds=SEEDS, steps=BUDGET, **settings).table[0]  # type: ignore[arg-type]
+            mcframe.compare(world, seeds=SEEDS, steps=BUDGET, **settings).table[0]
             for settings in ({}, {"textbook": True}, {"algo": "qlearning"})
         ]
         steps = [row["steps_to_optimal"] for row in rows]

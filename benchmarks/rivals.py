@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -39,14 +40,19 @@ def table() -> Rows:
 def _jax() -> Rows:
     _export("book-5x5")
     for length in (100, 1000):
-        asked = {"algo": "egreedy", "textbook": True, "epsilon": EPSILON, "length": length}
+        asked: dict[str, Any] = {
+            "algo": "egreedy",
+            "textbook": True,
+            "epsilon": EPSILON,
+            "length": length,
+        }
         with _peer("jax_mc.py", 1, STEPS // length, length, EPSILON) as theirs:
             found = ratio(theirs, partial(step_time, steps=STEPS, **asked))
         yield _row(f"One run, length {length:,}", "`jax.jit`, `lax.scan`", found, "ns a step")
         steps = STEPS // 10
         study = partial(
             mcframe.compare, "book-5x5", seeds=SEEDS, steps=steps, jobs=1, exact=False, **asked
-        )  # type: ignore[arg-type]
+        )
         with _peer("jax_mc.py", SEEDS, steps // length, length, EPSILON) as theirs:
             found = ratio(theirs, lambda: 1e9 * seconds(study) / (SEEDS * steps), 5)  # noqa: B023
         yield _row(f"{SEEDS} seeds, length {length:,}", "the same under `vmap`", found, "ns a step")

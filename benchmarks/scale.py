@@ -22,15 +22,17 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
 
 
 def table() -> Rows:
-    texts = [field(side, Kind(False, 0.2, 0.99)) for side in SIDES]
+    # With the default five actions, which take the most room.
+    texts = [field(side, Kind(False, 0.2, 0.99)).replace("actions", "#") for side in SIDES]
     worlds = [mcframe.load_world(text) for text in texts]
     learn = partial(mcframe.run, steps=BUDGET, exact=False)
     yield "From 316×316 to 1000×1000", "Time ratio", "Memory ratio", "The million: s, MB"
-    for name, (large, small) in {
+    works: dict[str, list[Callable[[], object]]] = {
         "Reading": [partial(_read, text) for text in texts],
         "Reading and compiling": [partial(mcframe.load_world, text) for text in texts],
         f"A run of {BUDGET:,} steps": [partial(learn, world) for world in worlds],
-    }.items():
+    }
+    for name, (large, small) in works.items():
         time, peak = ratio(partial(seconds, large), partial(seconds, small), 5), _peak(large)
         yield name, str(time), f"{peak / _peak(small):.1f}", f"{time.above:.2f}, {peak / 1e6:,.0f}"
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -52,12 +53,13 @@ def start() -> Rows:
             return process_seconds(*COMMAND, *tiny, env={**os.environ, "MCFRAME_CACHE": empty})
 
     yield "Whole process", "Time over `import numba`", "Seconds, each"
-    for name, work in {
+    works: dict[str, Callable[[], float]] = {
         "`--help`": partial(process_seconds, *COMMAND, "--help"),
         "`check cliff`": partial(process_seconds, *COMMAND, "check", "cliff"),
         "A second `run`, tiny budget": partial(process_seconds, *COMMAND, *tiny),
         "A first `run`, which compiles": first_run,
-    }.items():
+    }
+    for name, work in works.items():
         found = ratio(work, baseline)
         yield name, str(found), f"{found.above:.2f}, {found.below:.2f}"
 

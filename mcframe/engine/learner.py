@@ -44,7 +44,7 @@ class Snapshot:
     @property
     def values(self) -> Floats:
         """v(s) = Σ π(a|s) q(s,a), which is max q only under a greedy policy."""
-        values: Floats = np.nansum(self.policy * self.q, axis=1)
+        values: Floats = (self.policy * self.q).sum(axis=1, where=self.policy > 0)
         return values
 
 

@@ -1,6 +1,6 @@
 """A learner numbers each state's own actions from 0, so that its rows need no masks."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +18,29 @@ class Slots:
         self.n_actions = available.sum(axis=1, dtype=np.int32)
         self.used = np.arange(self.n_actions.max()) < self.n_actions[:, None]
         self.shape: tuple[int, int] = self.used.shape
+        # As in every grid. A large world then has no room to spare for needless copies.
+        self.are_actions = np.array_equal(self.used, available)
 
     def pack(self, by_action: _Array) -> _Array:
+        if self.are_actions:
+            return cast(_Array, by_action.reshape(self.shape) * self.used)
         packed: Any = np.zeros(self.shape, by_action.dtype)
         packed[self.used] = by_action.reshape(self.available.shape)[self.available]
-        return packed  # type: ignore[no-any-return]
+        return cast(_Array, packed)
 
     def unpack(self, by_slot: _Array, fill: float) -> _Array:
+        if self.are_actions:
+            return cast(_Array, np.where(self.used, by_slot, by_slot.dtype.type(fill)))
         unpacked: Any = np.full(self.available.shape, fill, by_slot.dtype)
         unpacked[self.available] = by_slot[self.used]
-        return unpacked  # type: ignore[no-any-return]
+        return cast(_Array, unpacked)
 
     def slot(self, state: int, action: int) -> int:
         return int(self.available[state, :action].sum())
 
     def actions(self, states: Ints, slots: Ints) -> Ints:
         """The world's number for each state's slot; -1 for a terminal state."""
+        if self.are_actions:
+            return np.where(self.n_actions[states] > 0, slots.astype(np.int64), -1)
         is_chosen = self.available[states].cumsum(axis=1, dtype=np.int32) > slots[:, None]
         return np.where(self.n_actions[states] > 0, is_chosen.argmax(axis=1), -1)

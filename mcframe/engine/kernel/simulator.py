@@ -12,6 +12,8 @@ from mcframe.model import Model
 from mcframe.plugin.run import ANY
 
 GOES_ON, ENDS, CUTS = 0, 1, 2
+# An outcome is drawn to within 10⁻⁹, as closely as a model's probabilities must sum to 1.
+OUTCOME_BITS, START_BITS = 31, 53
 
 
 class Simulator(Protocol):
@@ -30,14 +32,12 @@ class ModelSimulator:
     def __init__(self, model: Model, slots: Slots, chance: Chance) -> None:
         self.chance = chance
         self.starts = np.flatnonzero(model.start)
-        self.start_bounds = _in_53_bits(np.cumsum(model.start[self.starts]))
+        self.start_bounds = _bounds(model.start[self.starts], START_BITS).astype(np.int64)
         counts = np.diff(model.offsets)
         self.is_certain = bool(counts.max() == 1)
         self.first = slots.pack(model.offsets[:-1]).ravel()
         self.count = slots.pack(counts).ravel()
-        self.bounds = _in_53_bits(
-            np.empty(0) if self.is_certain else _running_totals(model, counts)
-        )
+        self.bounds = np.empty(0, np.uint32) if self.is_certain else _pair_bounds(model, counts)
         # With one outcome each, pairs index their outcomes directly.
         chosen = self.first if self.is_certain else slice(None)
         self.next_state = read_only(model.next_state[chosen].view(np.uint32))
@@ -47,18 +47,19 @@ class ModelSimulator:
     def start(self, state: int) -> int:
         if state != ANY:
             return state
-        return int(self.starts[_search(self.start_bounds, 0, len(self.starts), self.chance)])
+        drawn = self.chance.bits() >> (63 - START_BITS)
+        return int(self.starts[_search(self.start_bounds, 0, len(self.starts), drawn)])
 
     def step(self, pair: int) -> tuple[int, float, int]:
         outcome = pair
         if not self.is_certain:
-            outcome = _search(self.bounds, self.first[pair], self.count[pair], self.chance)
+            drawn = self.chance.bits() >> (63 - OUTCOME_BITS)
+            outcome = _search(self.bounds, self.first[pair], self.count[pair], drawn)
         return int(self.next_state[outcome]), self.reward[outcome], int(self.ends[outcome])
 
 
-def _search(bounds: Ints, first: int, count: int, chance: Chance) -> int:
-    """Draw one of `count` entries by bisection, without a branch that chance decides."""
-    drawn = chance.bits() >> 10
+def _search(bounds: Ints, first: int, count: int, drawn: int) -> int:
+    """Find `drawn` among `count` entries by bisection, without a branch that chance decides."""
     low, left = index(first), index(count)
     while left > 1:
         half = left >> 1
@@ -68,17 +69,17 @@ def _search(bounds: Ints, first: int, count: int, chance: Chance) -> int:
     return index(low)
 
 
-def _running_totals(model: Model, counts: Ints) -> Floats:
-    """Each outcome's probability plus those before it in its own pair."""
-    totals = model.probability.copy()
+def _pair_bounds(model: Model, counts: Ints) -> Ints:
+    bounds = np.zeros(len(model.probability), np.uint32)
     for count in np.flatnonzero(np.bincount(counts)[2:]) + 2:
         firsts = model.offsets[:-1][counts == count]
-        for block in np.array_split(firsts, 1 + len(firsts) * count // 2**20):
+        for block in np.array_split(firsts, 1 + len(firsts) * count // 2**18):
             outcomes = block[:, None] + np.arange(count)
-            totals[outcomes] = np.cumsum(totals[outcomes], axis=1)
-    return totals
+            bounds[outcomes] = _bounds(model.probability[outcomes], OUTCOME_BITS)
+    return bounds
 
 
-def _in_53_bits(shares: Floats) -> Ints:
-    """Converts in place: a large world has no room for a copy."""
-    return np.multiply(shares, 2.0**53, out=shares.view(np.int64), casting="unsafe")
+def _bounds(probabilities: Floats, bits: int) -> Floats:
+    """Running totals of each row, as whole numbers that end at exactly 2 to the `bits`."""
+    totals = probabilities.cumsum(axis=-1)
+    return np.asarray(np.round(totals / totals[..., -1:] * 2.0**bits))
