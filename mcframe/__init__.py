@@ -1,6 +1,7 @@
 """Tabular Monte Carlo reinforcement learning, graded against the exact answer.
 
-The public API is what this module and `mcframe.plugin` export. Every other module is private.
+The public API is what this module, `mcframe.plugin` and `mcframe.testing` export.
+Every other module is private.
 """
 
 from importlib.metadata import version as _version

@@ -1,6 +1,6 @@
 """`evaluate`: a policy's values, exactly and by Monte Carlo."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -89,6 +89,8 @@ def evaluate(
     seed: int = 0,
     behavior: PolicyLike | None = None,
     algo: str | Algorithm = OFF_POLICY,
+    gamma: float | None = None,
+    changes: str | Sequence[str] = (),
     interpret: bool = False,
     options: Mapping[str, object] | None = None,
     **plugin_options: object,
@@ -109,7 +111,14 @@ def evaluate(
         options={**plugin_options, **(options or {})},
     )
     found = assess(
-        load_world(world), policy, epsilon, behavior, start, request, installed(), Watcher()
+        load_world(world, gamma=gamma, changes=changes),
+        policy,
+        epsilon,
+        behavior,
+        start,
+        request,
+        installed(),
+        Watcher(),
     )
     if found.stopped == "interrupted":
         raise Interrupted(found)

@@ -1,5 +1,6 @@
 """What a run gives back."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -102,3 +103,8 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any) -> None:
         super().__init__(result)
         self.result = result
+
+
+def thinned(history: tuple[Snapshot, ...], most: int) -> tuple[Snapshot, ...]:
+    """Evenly spaced snapshots, which end with the last."""
+    return history[:: -math.ceil(len(history) / most)][::-1]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,6 +40,8 @@ def run(
     initial_policy: PolicyLike = "uniform",
     initial_q: float = 0.0,
     seed: int = 0,
+    gamma: float | None = None,
+    changes: str | Sequence[str] = (),
     exact: bool | None = None,
     interpret: bool = False,
     trace: int = 0,
@@ -67,7 +69,7 @@ def run(
         interpret=interpret,
         options={**plugin_options, **(options or {})},
     )
-    job = prepare(load_world(world), request, start, initial_policy)
+    job = prepare(load_world(world, gamma=gamma, changes=changes), request, start, initial_policy)
     path = None if out is None else Path(out)
     return _raising(Course(job, job.learner(), [], path).perform(exact, Watcher(), trace))
 
@@ -104,15 +106,23 @@ class Course:
         if self.out and self.out.exists():
             # The first save waits, so that a run that fails at once costs no older file.
             self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
-        result = self.result(drive(self.learner, on_pause, self.history, tracer))
+        result = self.result(drive(self.learner, on_pause, self.take_snapshot, tracer))
         self._save(result)
-        # scipy takes long to import, and commands that run nothing don't need it.
-        from mcframe.api.verdict import grader_for, judged
+        if tracer:
+            result = replace(result, trace=tuple(tracer.rounds))
+        try:
+            # scipy takes long to import, and commands that run nothing don't need it.
+            from mcframe.api.verdict import grader_for, judged
 
-        watcher.solving()
-        result = judged(result, self.job, self.learner, grader_for(self.job.world, exact))
+            watcher.solving()
+            result = judged(result, self.job, self.learner, grader_for(self.job.world, exact))
+        except KeyboardInterrupt:
+            return replace(result, stopped="interrupted", verdict="Not graded: interrupted.")
         self._save(result)
-        return replace(result, trace=tuple(tracer.rounds)) if tracer else result
+        return result
+
+    def take_snapshot(self) -> None:
+        self.history.append(self.learner.snapshot())
 
     def result(self, stopped: str) -> Result:
         last = self.learner.snapshot()

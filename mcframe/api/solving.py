@@ -1,5 +1,6 @@
 """`solve`: the exact optimum."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,11 +52,18 @@ class Solution(Pictured):
         }
 
 
-def solve(world: WorldLike, *, epsilon: float = 0.0, horizon: int | None = None) -> Solution:
+def solve(
+    world: WorldLike,
+    *,
+    epsilon: float = 0.0,
+    horizon: int | None = None,
+    gamma: float | None = None,
+    changes: str | Sequence[str] = (),
+) -> Solution:
     """The optimal values: of the best ε-greedy policy with `epsilon`, of T steps with `horizon`."""
     from mcframe import exact
 
-    world, epsilon = load_world(world), EPSILON.checked(epsilon)
+    world, epsilon = load_world(world, gamma=gamma, changes=changes), EPSILON.checked(epsilon)
     horizon = None if horizon is None else HORIZON.checked(horizon)
     best = exact.optimum(known_model(world), epsilon, horizon)
     return Solution(

@@ -1,12 +1,13 @@
 """Takes a learner through its budget in short stretches, so that it can be watched and stopped."""
 
+import math
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from mcframe.engine.learner import Learner, Snapshot
+from mcframe.engine.learner import Learner
 from mcframe.engine.tracing import Tracer
 
 STRETCH_SECONDS = 0.05
@@ -19,22 +20,22 @@ HISTORY_PAIRS = 3_000_000
 def drive(
     learner: Learner,
     on_pause: Callable[[], None],
-    history: list[Snapshot] | None = None,
+    on_mark: Callable[[], None] | None = None,
     tracer: Tracer | None = None,
 ) -> str:
-    """Run until it is over, adding to `history`, and return why it stopped."""
+    """Run until it is over, and return why it stopped. `on_mark` is for taking snapshots."""
     clock = learner.clock
     spacing = _spacing(learner.slots.available.size)
     stretch = FIRST_MARK if learner.settings.interpret else 2**16
     with _deferred_interrupt() as interrupted:
         while not clock.is_over() and not interrupted.is_set():
-            mark = _next_mark(clock.steps, spacing) if history is not None and spacing else None
+            mark = _next_mark(clock.steps, spacing) if on_mark and spacing else None
             began, until = time.perf_counter(), clock.steps + stretch
             (tracer or learner).advance(min(until, mark or until))
             if clock.steps >= until and time.perf_counter() - began < STRETCH_SECONDS:
                 stretch *= 2
-            if history is not None and mark and clock.steps >= mark and not clock.is_over():
-                history.append(learner.snapshot())
+            if on_mark and mark and clock.steps >= mark and not clock.is_over():
+                on_mark()
             on_pause()
     if clock.is_stable:
         return "stable"
@@ -49,7 +50,7 @@ def _spacing(n_pairs: int) -> int | None:
 
 def _next_mark(steps: int, spacing: int) -> int:
     """Marks are evenly spaced on a log scale, and the same whatever the budget."""
-    place = 0
+    place = int(MARKS_A_DOUBLING * math.log2(max(1, steps / FIRST_MARK)) / spacing) * spacing
     while (mark := round(FIRST_MARK * 2 ** (place / MARKS_A_DOUBLING))) <= steps:
         place += spacing
     return int(mark)

@@ -109,6 +109,9 @@ class Learner:
         self._call(until_steps, wants_report=False)
         self.seconds += time.perf_counter() - began
 
+    def greedy(self) -> Ints:
+        return self.slots.actions(np.arange(self.slots.shape[0]), self.policy.best)
+
     def snapshot(self) -> Snapshot:
         slots, policy = self.slots, self.policy
         if self.settings.algo.off_policy:
@@ -121,7 +124,7 @@ class Learner:
             episodes=self.clock.episodes,
             q=slots.unpack(policy.q, np.nan),
             policy=slots.unpack(rows, 0),
-            greedy=slots.actions(np.arange(len(rows)), policy.best),
+            greedy=self.greedy(),
             visits=slots.unpack(policy.visits, 0),
         )
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from mcframe.arrays import Bools, Floats, Ints, marked
 from mcframe.exact.dynamics import TIE, Dynamics, expected
-from mcframe.exact.linear import Solver, solver
+from mcframe.exact.linear import Solver, edges, solver
 from mcframe.reach import breadth_first
 
 # 64 bits can't tell a chain that lasts longer than this many steps from one that never ends.
@@ -34,10 +34,11 @@ class Chain:
     @cached_property
     def loops(self) -> Ints:
         """A number for each closed class of states, which is never left; -1 for other states."""
-        graph = csr_array(self.onward)
+        offsets, targets = edges(self.onward)
+        graph = csr_array((np.ones(len(targets)), targets, offsets), self.onward.shape)
         n_classes, classes = connected_components(graph, connection="strong")
-        origins = np.repeat(classes, np.diff(graph.indptr))
-        leaky = np.concatenate([origins[origins != classes[graph.indices]], classes[self._can_end]])
+        origins = np.repeat(classes, np.diff(offsets))
+        leaky = np.concatenate([origins[origins != classes[targets]], classes[self._can_end]])
         return np.where(marked(leaky, n_classes)[classes], -1, classes)
 
     @cached_property
@@ -68,7 +69,8 @@ class Chain:
             return self.bias
         rises = self.leads_to(self.anchors[self._loop_gains > 0])
         falls = self.leads_to(self.anchors[self._loop_gains < 0])
-        return np.select([rises & falls, rises, falls], [np.nan, np.inf, -np.inf], self.bias)
+        values = np.where(rises, np.inf, np.where(falls, -np.inf, self.bias))
+        return np.where(rises & falls, np.nan, values)
 
     def total(self, amounts: Floats) -> Floats:
         """The discounted sum of `amounts` until the end, or until an anchor is next met."""
@@ -92,8 +94,7 @@ class Chain:
 
     def leads_to(self, targets: Ints) -> Bools:
         if targets.size:
-            backward = csc_array(self.onward)
-            targets = breadth_first(backward.indptr, backward.indices, targets)
+            targets = breadth_first(*edges(self.onward.T), targets)
         return marked(targets, len(self.reward))
 
     @cached_property

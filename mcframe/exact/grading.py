@@ -22,12 +22,11 @@ class Grader:
         self.optimum = optimum(model)
         self._dynamics = Dynamics(model)
         self._reachable = reachable(model)
+        self._judged: dict[bytes, tuple[Chain, Floats, Floats]] = {}
         self._soft_optima: dict[float, Optimum] = {}
 
     def grade(self, greedy: Ints, epsilon: float | None = None) -> Grade:
-        chain = self._chain(greedy, 0.0)
-        values = chain.values()
-        losses = _losses(self.optimum, chain, values)
+        chain, values, losses = self._judge(greedy)
         is_best = self.optimum.best[np.arange(len(greedy)), greedy]
         if self.model.gamma == 1:
             is_best &= chain.loops < 0
@@ -47,11 +46,15 @@ class Grader:
     def reachable_gaps(self, greedies: Sequence[Ints]) -> Floats:
         """For each policy, its largest v* − v among the states that a start can reach."""
         distinct = {greedy.tobytes(): greedy for greedy in greedies}
-        gaps = {}
-        for key, greedy in distinct.items():
-            chain = self._chain(greedy, 0.0)
-            gaps[key] = _losses(self.optimum, chain, chain.values())[self._reachable].max()
+        gaps = {key: self._judge(g)[2][self._reachable].max() for key, g in distinct.items()}
         return np.array([gaps[greedy.tobytes()] for greedy in greedies])
+
+    def _judge(self, greedy: Ints) -> tuple[Chain, Floats, Floats]:
+        """Its chain, values and losses. A run's last policy is asked about twice in a row."""
+        if (key := greedy.tobytes()) not in self._judged:
+            values = (chain := self._chain(greedy, 0.0)).values()
+            self._judged = {key: (chain, values, _losses(self.optimum, chain, values))}
+        return self._judged[key]
 
     def _soft_gap(self, greedy: Ints, epsilon: float) -> float:
         if epsilon not in self._soft_optima:

@@ -1,4 +1,4 @@
-"""Solves (I − P)x = b, for a dense P if it is small and a sparse one if it isn't."""
+"""What is done with a chain's matrix P, which is dense if it is small and sparse if it isn't."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dgetrf, dgetrs
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import splu
 
-from mcframe.arrays import Floats
+from mcframe.arrays import Floats, Ints
 
 Matrix = csr_array | Floats
 Solver = Callable[[Floats, bool], Floats]
@@ -16,7 +16,7 @@ Solver = Callable[[Floats, bool], Floats]
 
 
 def solver(onward: Matrix) -> Solver:
-    """Raises LinAlgError if it is singular.
+    """For (I − P)x = b. Raises LinAlgError if that is singular.
 
     I − P needs no pivoting, and without any, even tiny values keep all their digits.
     """
@@ -35,3 +35,13 @@ def solver(onward: Matrix) -> Solver:
     except RuntimeError:
         raise np.linalg.LinAlgError from None
     return lambda b, transposed: np.asarray(factors.solve(b, "T" if transposed else "N"))
+
+
+def edges(matrix: Any) -> tuple[Ints, Ints]:
+    """The offsets of each row's entries, and their columns."""
+    if not isinstance(matrix, np.ndarray):
+        return (matrix := matrix.tocsr()).indptr, matrix.indices
+    rows, columns = np.nonzero(matrix)
+    return np.searchsorted(rows, np.arange(len(matrix) + 1)).astype(np.int32), columns.astype(
+        np.int32
+    )

@@ -12,6 +12,7 @@ import numpy as np
 
 from mcframe.api import fields, saving
 from mcframe.api.job import Job, versions
+from mcframe.api.result import thinned
 from mcframe.api.running import Course
 from mcframe.engine.driver import drive
 from mcframe.errors import InputError
@@ -78,11 +79,21 @@ def _trial(
 
     course, parent = Course(job, job.learner(), []), os.getppid()
     learner, clock = course.learner, course.learner.clock
+    keeps_sample &= job.world.model.available.size <= SAMPLE_PAIRS
+    steps, greedies = [], []
+
+    def on_mark() -> None:
+        steps.append(clock.steps)
+        greedies.append(learner.greedy())
+        if keeps_sample and not clock.is_over():
+            course.take_snapshot()
+
     learner.compile()
-    stopped = drive(learner, lambda: _leave_if_orphaned(parent), course.history)
+    is_watched = keeps_sample or not isinstance(grader, str)
+    stopped = drive(learner, lambda: _leave_if_orphaned(parent), on_mark if is_watched else None)
     if stopped == "interrupted":
         raise KeyboardInterrupt
-    history = [*course.history, learner.snapshot()]
+    on_mark()
     outcome: dict[str, Any] = {
         "steps": clock.steps,
         "episodes": clock.episodes,
@@ -91,9 +102,8 @@ def _trial(
         "seconds": learner.seconds,
     }
     if not isinstance(grader, str):
-        grade, _ = graded(grader, learner, history[-1])
-        gaps = grader.reachable_gaps([shot.greedy for shot in history])
-        steps = [shot.steps for shot in history]
+        gaps = grader.reachable_gaps(greedies)
+        grade, _ = graded(grader, learner, learner.snapshot())
         settled = np.flatnonzero(gaps).max(initial=-1) + 1
         outcome |= {
             "exact": fields.grade(grade),
@@ -101,11 +111,11 @@ def _trial(
             "steps_to_optimal": steps[settled] if gaps[-1] == 0 else None,
             "curve": {"steps": steps, "gap": fields.numbers(gaps)},
         }
-    if not keeps_sample or job.world.model.available.size > SAMPLE_PAIRS:
+    if not keeps_sample:
         return outcome, None
     result = judged(course.result(stopped), job, learner, grader)
-    thinned = result.history[:: -(1 + len(history) // SAMPLE_SNAPSHOTS)][::-1]
-    saving.write(sample := BytesIO(), replace(result, history=thinned), {})
+    kept = thinned(result.history, SAMPLE_SNAPSHOTS)
+    saving.write(sample := BytesIO(), replace(result, history=kept), {})
     return outcome, sample.getvalue()
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from mcframe import files
 from mcframe.api import fields, saving
 from mcframe.api.commands import run_command
-from mcframe.api.result import Result
+from mcframe.api.result import Result, thinned
 from mcframe.api.words import state_name
 from mcframe.arrays import Floats
 from mcframe.experiment.comparison import Comparison
@@ -95,7 +95,7 @@ def _of_comparison(study: Comparison) -> dict[str, Any]:
 
 def _map(title: str, result: Result) -> dict[str, Any]:
     world = result.world
-    history = result.history[:: -(1 + len(result.history) * result.q.size // MOST_VALUES)][::-1]
+    history = thinned(result.history, MOST_VALUES // result.q.size)
     return {
         "title": title,
         "text": world.text,

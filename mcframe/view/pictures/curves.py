@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from mcframe.api.result import Result
+from mcframe.api.result import Result, thinned
 from mcframe.arrays import Floats
 from mcframe.experiment.comparison import Comparison
 from mcframe.experiment.statistics import curve_band
@@ -20,9 +20,8 @@ GRADED_STATES = 1_000_000
 
 
 def draw_learning(axes: Axes, result: Result) -> None:
-    model, history = result.world.model, result.history
-    most = max(3, GRADED_STATES // model.n_states)
-    history = history[:: -(1 + len(history) // most)][::-1]
+    model = result.world.model
+    history = thinned(result.history, max(3, GRADED_STATES // model.n_states))
     steps = [max(1, shot.steps) for shot in history]
     weights = (
         model.start

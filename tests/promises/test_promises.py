@@ -1,0 +1,65 @@
+"""Programs keep working, and files keep opening. Each folder here was made with its release."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.promises.surface import surface
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=sorted(path.name for path in HERE.glob("[0-9]*")))
+def expected(request):
+    shutil.copytree(HERE / request.param, ".", dirs_exist_ok=True)
+    return lambda name: json.loads(Path(f"{name}.json").read_text(encoding="utf-8"))
+
+
+def assert_holds(now, then):
+    """Later releases may add fields, and may differ by rounding."""
+    if isinstance(then, dict):
+        for name in then:
+            assert_holds(now[name], then[name])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == (pytest.approx(then) if isinstance(then, float) else then)
+
+
+def test_the_public_surface():
+    promised, current = set((HERE / "surface.txt").read_text().splitlines()), set(surface())
+    assert not promised - current, "these promises are broken"
+    assert not current - promised, "make these private, or add them to surface.txt for good"
+
+
+def test_a_world_and_a_policy_file(expected, cli):
+    assert_holds(cli("evaluate all.world arrows.policy --json").json, expected("evaluate"))
+
+
+@pytest.mark.parametrize("name", ["finished.run", "halfway.run", "model.run", "study.db"])
+def test_saved_files_open_whole(name, expected, cli):
+    before = Path(name).read_bytes()
+    assert_holds(cli(f"show {name} --json").json, expected(name))
+    assert Path(name).read_bytes() == before
+
+
+def test_a_saved_run_goes_on_with_its_plugin(expected, cli):
+    resumed, saved = (
+        cli("run --resume halfway.run --plugin plugin.py --json").json,
+        expected("halfway.run"),
+    )
+    assert resumed["stopped"] == "budget"
+    assert (np.array(resumed["visits"], float) >= np.array(saved["visits"], float)).any()
+    assert resumed["steps"] >= saved["settings"]["steps"] > saved["steps"]
+
+
+def test_an_experiment_is_extended_and_shown(expected, cli):
+    assert cli("compare all.world --steps 99 --seeds 1 --out study.db").status == 0
+    assert (
+        len(cli("show study.db --json --html a.html").json["runs"])
+        == len(expected("study.db")["runs"]) + 1
+    )
