@@ -13,6 +13,13 @@ function make(tag, ...children) {
 
 const figure = (value, digits) => (value === null ? "none" : String(+value.toPrecision(digits)));
 
+// One number of places for the whole map, so that no value outgrows its cell.
+function cellFormat(values) {
+  const largest = values.reduce((top, value) => Math.max(top, Math.abs(value)), 0);
+  if (largest >= 1e5 || (largest > 0 && largest < 0.01)) return (value) => (value ?? 0).toExponential(0);
+  return (value) => (value ?? 0).toFixed(largest < 1 ? 3 : largest < 100 ? 2 : 0);
+}
+
 function drawBoard(board) {
   const grid = make("div", make("span"), ...board.columns.map((name) => make("span", name)));
   grid.className = "board";
@@ -51,10 +58,11 @@ function describe(state) {
 
 function showSnapshot() {
   const shot = map.snapshots[time.value];
+  const format = cellFormat(shot.values);
   steps.textContent = shot.steps.toLocaleString("en");
   for (const [state, button] of buttons) {
     button.children[0].textContent = map.signs[shot.greedy[state]] ?? "";
-    button.children[1].textContent = figure(shot.values[state], 3);
+    button.children[1].textContent = format(shot.values[state]);
   }
   describe(chosen);
 }
