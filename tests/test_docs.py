@@ -25,7 +25,9 @@ def test_page(page, cli, monkeypatch):
         elif language == "python":
             exec(block, {"__name__": "reader"})
         elif language == "sh":
-            for program, *words in (shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines()):
+            for program, *words in (
+                shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines()
+            ):
                 # A study is cut down to two seeds: what is tested here is that it runs.
                 done = cli("", *words, *["--seeds", 2, "--jobs", 1] * (words[0] == "compare"))
                 assert (program, done.status) == ("mcframe", 0), done.err

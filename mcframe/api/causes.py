@@ -12,8 +12,8 @@ from mcframe.plugin.run import ANY
 from mcframe.softening import epsilon_greedy
 
 FEW_SAMPLES = 100
-# Past this, episodes are too long for their length to be worth checking as a cause.
-LONGEST_CHECKED = 5_000
+# States times steps. Past this, it takes too long to check whether cuts are to blame.
+MOST_BACKUPS = 50_000_000
 
 
 def handicaps(job: Job) -> list[str]:
@@ -81,7 +81,7 @@ def _cut_short(job: Job, last: Snapshot, grader: Grader, wrong: Bools) -> list[s
     """A cut is to blame where it hides more of the optimal value than the wrong action loses."""
     model, best = grader.model, grader.optimum
     horizon = job.settings.length + job.settings.tail
-    if horizon > LONGEST_CHECKED:
+    if horizon * max(model.n_states, 1000) > MOST_BACKUPS:
         return []
     seen = evaluate_policy(model, epsilon_greedy(model, best.greedy), horizon).values
     loss = best.values - best.q[np.arange(model.n_states), last.greedy]

@@ -14,7 +14,8 @@ from mcframe.api.loading import PolicyLike, load_policy, parse_start
 from mcframe.arrays import Floats
 from mcframe.engine.compiler.references import fingerprint
 from mcframe.engine.learner import Learner
-from mcframe.engine.settings import Request, Settings, resolve
+from mcframe.engine.resolving import resolve
+from mcframe.engine.settings import Request, Settings
 from mcframe.plugin.registry import Registry, installed
 from mcframe.plugin.run import ANY
 from mcframe.world import World, known_model, uniform_policy

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from mcframe.api import saving
 from mcframe.arrays import Floats
+from mcframe.engine.faults import asking
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.plugin import Option, WorldSource
@@ -141,11 +142,8 @@ def _find(name: str, plugins: Callable[[], Registry]) -> Path | World:
 
 
 def _from_source(source: WorldSource, name: str, arguments: list[str]) -> Model | Environment:
-    try:
+    with asking(f"Opening {name}"):
         made = source.function(*arguments)
-    except Exception as error:
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"Can't open {name}. {cause}") from error
     if not isinstance(made, Model | Environment):
         raise InputError(f"The {source} must return a Model or an Environment, not {made!r:.60}.")
     return made

@@ -11,7 +11,8 @@ from mcframe.engine import defaults
 from mcframe.engine.driver import drive
 from mcframe.engine.kernel.prediction import Prediction
 from mcframe.engine.learner import Learner
-from mcframe.engine.settings import EPISODES, Request, Settings, resolve
+from mcframe.engine.resolving import resolve
+from mcframe.engine.settings import EPISODES, Request, Settings
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.plugin import Algorithm, PolicyType, Run

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,7 @@ HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Solution(Pictured):
-    """The best values, and `policy`, which attains them. `best_actions` marks all that tie.
-
-    `ties_can_loop` says if a choice among tied actions may never end, and so lose value, at γ = 1.
-    """
+    """The best values, and `policy`, which attains them. `best_actions` marks all that tie."""
 
     world: World
     epsilon: float
@@ -33,10 +31,18 @@ class Solution(Pictured):
     greedy: Ints
     best_actions: Bools
     policy: Floats
-    ties_can_loop: bool
 
     def __repr__(self) -> str:
         return f"<Solution of {self.world.name!r}>"
+
+    @cached_property
+    def ties_can_loop(self) -> bool:
+        """Whether some choice among the tied actions never ends, and so loses value, at γ = 1."""
+        from mcframe.exact import ties_can_loop
+
+        model = known_model(self.world)
+        is_plain = model.gamma == 1 and not self.epsilon and self.horizon is None
+        return is_plain and ties_can_loop(model, self.values, self.best_actions)
 
     def to_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
@@ -74,8 +80,5 @@ def solve(
         q=best.q,
         greedy=best.greedy,
         best_actions=best.best,
-        ties_can_loop=horizon is None
-        and not epsilon
-        and exact.ties_can_loop(known_model(world), best),
         policy=epsilon_greedy(world.model, best.greedy, epsilon),
     )

@@ -5,7 +5,6 @@ import numpy as np
 import mcframe
 from mcframe.arrays import Bools, Ints
 from mcframe.book.report import Report, Table
-from mcframe.softening import epsilon_greedy
 from mcframe.view.boards import boards
 from mcframe.view.pictures import maps
 from mcframe.view.pictures.style import sheet
@@ -43,7 +42,7 @@ def figure() -> Report:
     evaluation, exact = uniform, []
     for _ in range(2):
         greedy = np.asarray(evaluation.q).argmax(axis=1)
-        evaluation = mcframe.evaluate(world, epsilon_greedy(world.model, greedy), epsilon=EPSILON)
+        evaluation = mcframe.evaluate(world, np.eye(world.model.n_actions)[greedy], epsilon=EPSILON)
         exact.append(int((~wrong(greedy)).sum()))
     rows.append(["Exact policy iteration", *map(str, exact)])
     name = f"Two exact iterations\n{exact[1]} of 25 best"

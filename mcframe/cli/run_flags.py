@@ -124,7 +124,7 @@ def _declared(plugins: Iterable[Plugin]) -> dict[str, dict[Plugin, Option]]:
     declared: dict[str, dict[Plugin, Option]] = {}
     for plugin in plugins:
         for option in plugin.options:
-            if option.name.removeprefix("no_") not in TAKEN:
+            if option.name.removeprefix("no_").rstrip("_") not in TAKEN:
                 sharing = declared.setdefault(option.name, {})
                 if all(other.type is option.type for other in sharing.values()):
                     sharing[plugin] = option

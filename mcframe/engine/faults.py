@@ -2,10 +2,11 @@
 
 import linecache
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from mcframe.errors import PluginError
+from mcframe.errors import InputError, PluginError
 from mcframe.plugin.kinds import Plugin
 
 INTERPRET = "--interpret (in Python, interpret=True)"
@@ -37,6 +38,17 @@ def failed(
         if not (path.is_relative_to(package) or "numpy" in path.parts or path.name == "<string>"):
             return PluginError(f"{_excerpt(frame.filename, frame.lineno or 1)}\n{message}")
     return PluginError(message)
+
+
+@contextmanager
+def asking(whom: str) -> Iterator[None]:
+    """For a call into a plugin outside any episode."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise PluginError(f"{whom} failed. {type(error).__name__}: {error}") from error
 
 
 def _excerpt(filename: str, line: int) -> str:

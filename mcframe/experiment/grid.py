@@ -14,7 +14,8 @@ from mcframe.api.fields import present
 from mcframe.api.job import Job, prepare
 from mcframe.api.loading import WorldLike, open_world
 from mcframe.api.packing import MODEL_ARRAYS
-from mcframe.engine.settings import Request, applicable, resolve
+from mcframe.engine.resolving import applicable, resolve
+from mcframe.engine.settings import Request
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.plugin.registry import Registry

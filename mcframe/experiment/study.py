@@ -158,7 +158,15 @@ def _batches(
     size = max(1, min(BATCH_RUNS, BATCH_STEPS // (steps * (1000 if settings.interpret else 1))))
     for place in range(0, len(missing), size):
         some = missing[place : place + size]
-        yield Batch(variant.key, pickled, some, seeds[0], plan.exact, versions()["mcframe"])
+        yield Batch(
+            variant.key,
+            pickled,
+            some,
+            seeds[0],
+            plan.exact,
+            versions()["mcframe"],
+            variant.settings["plugins"],
+        )
 
 
 def _is_done(outcome: Mapping[str, Any] | None, exact: bool | None) -> bool:

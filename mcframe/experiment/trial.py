@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from io import BytesIO
@@ -14,6 +14,7 @@ from mcframe.api import fields, saving
 from mcframe.api.job import Job, versions
 from mcframe.api.result import thinned
 from mcframe.api.running import Course
+from mcframe.engine.compiler.references import fingerprint
 from mcframe.engine.driver import drive
 from mcframe.errors import InputError
 
@@ -35,6 +36,7 @@ class Batch:
     sample_seed: int | None
     exact: bool | None
     version: str
+    plugins: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,10 @@ class Trial:
 def run_batch(batch: Batch) -> list[Trial]:
     if batch.version != versions()["mcframe"]:
         raise InputError(f"A worker has mcframe {versions()['mcframe']}, not {batch.version}.")
-    job, grader = _opened(batch.job, batch.exact)
+    job, grader = _opened(batch.variant, batch.job, batch.exact)
+    for plugin in job.settings.plugins:
+        if plugin.compiled and fingerprint(plugin.function) != batch.plugins[str(plugin)]:
+            raise InputError(f"A worker has other code for the {plugin}. Was its file edited?")
     trials = []
     for seed in batch.seeds:
         seeded = replace(job, settings=replace(job.settings, seed=seed))
@@ -65,7 +70,8 @@ def run_batch(batch: Batch) -> list[Trial]:
 
 
 @lru_cache(maxsize=2)
-def _opened(pickled: bytes, exact: bool | None) -> tuple[Job, "Grader | str"]:
+def _opened(variant: str, pickled: bytes, exact: bool | None) -> tuple[Job, "Grader | str"]:
+    """A pickle may only name a plugin, so the variant's key is there to notice an edit."""
     from mcframe.api.verdict import grader_for
 
     job = pickle.loads(pickled)

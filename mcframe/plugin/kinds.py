@@ -39,6 +39,8 @@ class Plugin:
             and self.compiled
         ):
             raise PluginError(f"The {self} needs a plain function, or compiled=False.")
+        if not isinstance(self.summary, str):
+            raise PluginError(f"The summary of the {self} must be text. Give `options=` by name.")
         declared = [option.name for option in self.options] + [table.name for table in self.tables]
         if len(set(declared)) < len(declared):
             raise PluginError(f"The {self} gives two of its options or tables one name.")

@@ -1,5 +1,6 @@
 """What a plugin declares beside its function: options, which become flags, and tables."""
 
+import keyword
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -50,10 +51,12 @@ class Option:
             object.__setattr__(self, "type", type(self.default))
         if self.type not in _NOUNS:
             raise PluginError(f"The option {self.name} needs type=int, float, bool or str.")
+        if not all(isinstance(text, str) for text in (self.help, *self.choices)):
+            raise PluginError(f"The help and the choices of the option {self.name} must be text.")
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + self.name.rstrip("_").replace("_", "-")
 
     def checked(self, value: object) -> Any:
         """`value` as this option's type, or an error that says what is allowed."""
@@ -107,5 +110,7 @@ class Table:
 
 
 def _check_name(name: str) -> None:
+    if keyword.iskeyword(name):
+        raise PluginError(f"{name!r} is a Python keyword. Name it {name}_; its flag is --{name}.")
     if not (name.isidentifier() and name.isascii() and name.islower() and name[0] != "_"):
         raise PluginError(f"{name!r} must be a lower-case Python name, such as step_size.")

@@ -48,10 +48,10 @@ def show_solution(console: Console, solution: Solution) -> None:
     world, best = solution.world, solution.best_actions
     show_heading(console, world)
     say(console, f"{solution_title(solution)}, computed exactly.\n")
-    show_states(console, world, "Best actions", best, {"Values": solution.values})
+    has_map = show_states(console, world, "Best actions", best, {"Values": solution.values})
     _show_start_value(console, world, solution.values)
     _show_ties(console, world, best)
-    if solution.ties_can_loop:
+    if has_map and solution.ties_can_loop:
         say(console, "\nAt γ = 1 some tied actions form a loop that never collects. These don't:")
         chosen = np.arange(world.model.n_actions) == solution.greedy[:, None]
         show_states(console, world, "A policy that earns the values", chosen, {})

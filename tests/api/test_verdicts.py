@@ -53,3 +53,13 @@ def test_a_huge_world_is_graded_only_on_request(monkeypatch):
     monkeypatch.setattr("mcframe.api.verdict.GRADED_STATES", 5)
     assert "Add --exact" in mcframe.run("book-3x3", steps=100).verdict
     assert mcframe.run("book-3x3", steps=100, exact=True).exact is not None
+
+
+def test_ctrl_c_while_grading_keeps_what_was_learned(monkeypatch):
+    def press(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("mcframe.api.verdict.Grader", press)
+    with pytest.raises(mcframe.Interrupted) as caught:
+        mcframe.run("book-3x3", steps=100)
+    assert caught.value.result.visits.any()

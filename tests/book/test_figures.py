@@ -13,7 +13,7 @@ from mcframe.book.report import PRINTED, rounds_to
         ("5.2", (16, 16), "unbiased"),
         ("5.3", (5, 5), "wrong in s1, s3. After one improvement it is wrong in no state"),
         ("5.4", (200, 200), "worth 0 until length 15"),
-        ("5.5", (1, 2), "With sums reset for each episode, 23 do"),
+        ("5.5", (1, 2), "itself wrong in 2 cells"),
         ("5.6", (100, 100), "The text and the figure disagree"),
         ("5.7", (99, 100), "cell (3,1) at ε = 0.2 is -1.134, and the book prints -1.2"),
         ("5.8", (250, 250), "expects 205,"),

@@ -2,9 +2,11 @@
 
 import os
 import subprocess
+from enum import IntEnum
 from pathlib import Path
 
 import mcframe
+from mcframe.engine.compiler.references import fingerprint
 from mcframe.plugin import Algorithm
 from tests.support import COMMAND, chain, process, strict_json
 
@@ -59,3 +61,11 @@ def test_functions_that_differ_only_in_a_closure_do_not_share_code():
     runs = [mcframe.run(chain([0]), algo=algorithm(value), episodes=1) for value in (1.0, 2.0, 1.0)]
     assert [run.q[0, 0] for run in runs] == [1, 2, 1]
     assert runs[0].settings["plugins"] == runs[2].settings["plugins"] != runs[1].settings["plugins"]
+
+
+def test_an_edit_to_an_enum_changes_the_hash():
+    def hashed(value):
+        size = IntEnum("Size", {"LARGE": value})
+        return fingerprint(lambda: size.LARGE)
+
+    assert hashed(1) == hashed(1) != hashed(2)

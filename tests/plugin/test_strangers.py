@@ -120,6 +120,9 @@ def offering(plugin, hook="mcframe_plugins"):
     [
         ("print('hello')\nimport no_such_thing", "No module named 'no_such_thing' ("),
         ("def (", "SyntaxError"),
+        (offering("Algorithm('x', lambda: None, options=[Option('lambda', 1, '')])"), "lambda_"),
+        (offering("Algorithm('x', lambda: None, options=[Option('n', 1, None)])"), "must be text"),
+        (offering("Algorithm('x', lambda: None, [Option('n', 1, '')])"), "by name"),
         ("raise SystemExit(3)", "SystemExit"),
         ("MCFRAME_CONTRACT = 2", "plugin contract 2"),
         (offering("", hook="mcframe_plugin"), "no hook mcframe_plugin. Did you mean"),
@@ -209,3 +212,9 @@ def test_resuming_needs_the_very_plugin(cli):
     assert cli("run --resume a.run --plugin mine.py").status == 0
     Path("mine.py").write_text(HEAD + ALL_KINDS.replace("(t, scale)", "(t, -scale)"))
     assert "algorithm mine has changed" in cli("run --resume a.run --plugin mine.py").err
+
+
+def test_a_default_that_fails_names_its_plugin():
+    algo = Algorithm("x", lambda run: None, options=[Option("n", lambda _: 1 / 0, "", type=int)])
+    with pytest.raises(mcframe.InputError, match="The algorithm x failed"):
+        mcframe.run("book-3x3", algo=algo)

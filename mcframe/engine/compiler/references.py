@@ -4,18 +4,19 @@ import hashlib
 import pickle
 import sys
 from collections.abc import Iterator
+from enum import Enum
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeGuard
 
 # numba knows these packages' functions by identity, and has its own versions of them.
-LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}
+LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names} - {"__main__"}
 
 
 def is_authors(value: object) -> TypeGuard[FunctionType | ModuleType]:
     """Whether it is a function or module that has to be compiled along with its caller."""
     if isinstance(value, FunctionType):
-        return (value.__module__ or "").partition(".")[0] not in LIBRARIES
-    return isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in LIBRARIES
+        return not _is_library(value.__module__ or "")
+    return isinstance(value, ModuleType) and not _is_library(value.__name__)
 
 
 def plain(value: Any) -> Any:
@@ -39,6 +40,10 @@ def fingerprint(function: object) -> str:
     return digest.hexdigest()[:16]
 
 
+def _is_library(module: str) -> bool:
+    return module.partition(".")[0] in LIBRARIES
+
+
 def _with_inner(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -47,7 +52,13 @@ def _with_inner(code: CodeType) -> Iterator[CodeType]:
 
 
 def _describe(value: Any, names: list[str], seen: set[object]) -> Iterator[object]:
-    if not is_authors(value):
+    if isinstance(value, type) and not _is_library(value.__module__) and value not in seen:
+        seen.add(value)
+        # A class is pickled by its name alone, which would hide an edit to an Enum's values.
+        for name in sorted(set(names) & set(dir(value))):
+            member = getattr(value, name)
+            yield from _describe(member.value if isinstance(member, Enum) else member, names, seen)
+    elif not is_authors(value):
         yield _constant(value)
     elif (visit := (value, *names) if isinstance(value, ModuleType) else value) in seen:
         yield value.__name__
@@ -73,6 +84,8 @@ def _constant(value: object) -> object:
         return value.__name__
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value))
+    if isinstance(value, tuple):
+        return [*map(_constant, value)]
     if isinstance(value, str | int | float):
         return value
     try:

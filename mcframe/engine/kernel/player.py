@@ -1,5 +1,6 @@
 """A simulator for a world that can only be played. It is never compiled."""
 
+from mcframe.engine.faults import asking
 from mcframe.engine.kernel.chance import Chance
 from mcframe.engine.kernel.simulator import CUTS, ENDS, GOES_ON
 from mcframe.errors import PluginError
@@ -12,7 +13,8 @@ class PlayedSimulator:
 
     def __init__(self, environment: Environment, chance: Chance) -> None:
         self.environment, self.chance = environment, chance
-        self.player = environment.player()
+        with asking("The world's player"):
+            self.player = environment.player()
 
     def start(self, state: int) -> int:
         if state != ANY:

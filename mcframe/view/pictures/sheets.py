@@ -42,7 +42,11 @@ def _(world: World) -> Figure:
 def _(solution: Solution) -> Figure:
     world = solution.world
     # Tied actions each get a whole arrow, unless one of them could lose its value in a loop.
-    shows_ties = not solution.epsilon and not solution.ties_can_loop
+    shows_ties = (
+        not solution.epsilon
+        and world.model.n_states <= maps.MOST_ARROWS**2
+        and not solution.ties_can_loop
+    )
     policy = solution.best_actions.astype(np.float64) if shows_ties else solution.policy
     panels: list[Panel] = [
         lambda axes, board: maps.draw_policy(axes, world, board, policy, "Policy"),
