@@ -42,7 +42,7 @@ def world(data):
 
 
 def change(data):
-    mcframe.load_world(WORLD, changes=data.decode("utf-8", "surrogateescape"))
+    parse_world("map\nS.", changes=[data.decode("utf-8", "surrogateescape")])
 
 
 def policy(data):

@@ -58,15 +58,13 @@ def optimum(model: Model, epsilon: float = 0.0, horizon: int | None = None) -> O
     return found._replace(greedy=greedy) if model.gamma == 1 else found
 
 
-def ties_can_loop(model: Model, best: Optimum) -> bool:
+def ties_can_loop(model: Model, values: Floats, best: Bools) -> bool:
     """Whether the agent can take best actions for ever, among states whose value it never earns."""
-    if model.gamma < 1:
-        return False
     dynamics = Dynamics(model)
-    inside, keeps = best.values > TIE * best.size, best.best & ~dynamics.can_end
-    while (
-        stays := inside & (keeps & (dynamics.ahead(np.where(inside, 0.0, 1.0)) == 0)).any(axis=1)
-    ).any():
+    inside, keeps = values > TIE * np.abs(values).max(), best & ~dynamics.can_end
+    while inside.any():
+        leaves = dynamics.ahead(np.where(inside, 0.0, 1.0)) > 0
+        stays = inside & (keeps & ~leaves).any(axis=1)
         if np.array_equal(stays, inside):
             return True
         inside = stays
