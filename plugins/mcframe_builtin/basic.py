@@ -2,14 +2,10 @@
 
 from mcframe.plugin import Algorithm, Ints, Option, Run, Setup, Table, hookimpl
 
-BEGAN, ROLLOUTS = 0, 1
+BEGAN, LAST_SIZE = 0, 1
 
 
 def basic(run: Run, rollouts: int | None, batch: Ints) -> None:
-    if run.episode == batch[BEGAN]:
-        # Early batches need only point the way; the last must tell close actions apart.
-        batch[ROLLOUTS] = batch[ROLLOUTS] * 5 // 4 + 3 if rollouts is None else rollouts
-
     state, action = run.pair_in_turn(run.episode)
     length = run.rollout(state, action)
     g = 0.0
@@ -18,13 +14,21 @@ def basic(run: Run, rollouts: int | None, batch: Ints) -> None:
         if run.is_sample[t]:
             run.average(t, g)
 
-    if (run.episode + 1 - batch[BEGAN]) // run.n_pairs == batch[ROLLOUTS]:
-        batch[BEGAN] = run.episode + 1
+    size, rest = divmod(run.episode + 1 - batch[BEGAN], run.n_pairs)
+    if rest == 0 and is_full(size, rollouts, batch[LAST_SIZE], run.progress):
+        batch[BEGAN], batch[LAST_SIZE] = run.episode + 1, size
         drift = run.improve()
         run.forget()
-        # A small batch can repeat a policy by luck, so growing ones go on while q still moves.
-        if not run.policy_changed() and (rollouts is not None or drift < 1e-9):
+        # A small batch can repeat a policy by luck, so growing ones go on until q stands still.
+        if not run.policy_changed() and (rollouts is not None or (drift < 1e-9 and size >= 100)):
             run.stop()
+
+
+def is_full(size: int, rollouts: int | None, last_size: int, progress: float) -> bool:
+    """Early batches need only point the way. The last must tell close actions apart."""
+    if rollouts is not None:
+        return size == rollouts
+    return size > last_size * 5 // 4 and not 0.5 < progress < 0.97
 
 
 def default_rollouts(setup: Setup) -> int | None:

@@ -82,3 +82,16 @@ def test_example_5_5_against_a_transcription_fed_the_same_episodes():
 def test_a_behaviour_must_cover_the_policy():
     with pytest.raises(mcframe.InputError, match="never does"):
         mcframe.evaluate(EXAMPLE_5_5, [[1, 0]], behavior=[[0, 1]], episodes=1)
+
+
+def test_errors_are_those_of_a_ratio_across_episodes():
+    model = mcframe.Model.from_outcomes({0: {"go": [(0.7, 0, 1), (0.3, 0, 5, True)]}}, gamma=1)
+    found = mcframe.evaluate(model, "uniform", episodes=40, visit="every", start="s1")
+    watcher = mcframe.plugin.Algorithm("watch", lambda run: run.rollout(), compiled=False)
+    n = np.array(
+        [len(episode) for episode, _ in played(model, algo=watcher, episodes=40, start="s1")]
+    )
+    totals = 5 * n + n * (n - 1) / 2
+    mean = totals.sum() / n.sum()
+    error = np.std(totals - mean * n, ddof=1) / n.mean() / np.sqrt(40)
+    assert (found.estimates[0], found.standard_errors[0]) == pytest.approx((mean, error))

@@ -191,3 +191,12 @@ def test_softmax():
     result = mcframe.run(bandit(0, 1, 1000), policy="softmax", temperature=500, episodes=3)
     weights = np.exp(np.array([0, 1, 1000]) / 500)
     assert result.policy[0] == pytest.approx(weights / weights.sum())
+
+
+def test_basic_does_not_take_a_few_empty_batches_for_stability():
+    table = {0: {"sure": [(1, 0, 0.01, True)], "rare": [(0.05, 0, 1, True), (0.95, 0, 0, True)]}}
+    runs = [
+        mcframe.run(Model.from_outcomes(table, gamma=1), algo="basic", steps=10**5, seed=s)
+        for s in range(10)
+    ]
+    assert [run.greedy[0] for run in runs] == [1] * 10

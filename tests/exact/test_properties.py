@@ -116,3 +116,11 @@ def test_both_searches_find_the_same_states(plan):
     plain = reachable(model)
     with mock.patch("mcframe.reach.FEW_EDGES", -1):
         assert np.array_equal(reachable(model), plain)
+
+
+def test_sweeps_go_back_to_a_state_that_seemed_settled(monkeypatch):
+    monkeypatch.setitem(mcframe.exact.optimum.__globals__, "SWEPT_STATES", 0)
+    table = {0: {"cash": [(1, 0, 2, True)], "wait": [(1, 1, 0)]}, 1: {"wait": [(1, 1, 1)]}}
+    assert mcframe.solve(mcframe.Model.from_outcomes(table, gamma=0.8)).values == pytest.approx(
+        [4, 5]
+    )
