@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class PluginError(InputError):
     """A plugin breaks its contract, or can't be loaded or compiled."""
+
+
+class RowError(PluginError):
+    """A policy type's row is at fault. That shows only after its function has returned."""

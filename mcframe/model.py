@@ -124,7 +124,8 @@ class Model(Process):
         totals = np.add.reduceat(self.probability, self.offsets[pairs])
         if (wrong := np.abs(totals - 1) > PROBABILITY_SLACK).any():
             state, action = divmod(int(pairs[wrong.argmax()]), self.n_actions)
+            label = f"s{state + 1}" if self.states is None else repr(self.states[state])
             raise InputError(
-                f"The probabilities of (s{state + 1}, a{action + 1}) sum to "
+                f"The probabilities of state {label}, action {self.actions[action]}, sum to "
                 f"{totals[wrong.argmax()]:.12g}, not 1."
             )

@@ -24,7 +24,9 @@ def flatten_outcomes(table: OutcomeTable, start: Any) -> dict[str, Any]:
                 for probability, to, reward, *ends in row.get(action, ()):
                     flat.append((probability, numbered[to], reward, any(ends)))
             except KeyError as error:
-                raise InputError(f"State {state!r} leads to {error}, which is no state.") from None
+                raise InputError(
+                    f"State {state!r} leads to {error}, which is no state. A terminal one is written {error}: {{}}."
+                ) from None
             except (TypeError, ValueError):
                 raise InputError(
                     f"The outcomes of state {state!r}, action {action!r} must be a list of "

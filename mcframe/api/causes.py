@@ -43,8 +43,15 @@ def causes(job: Job, learner: Learner, last: Snapshot, grader: Grader, grade: Gr
     wrong = grade.wrong_action & (grade.reachable | settings.algo.exploring_starts)
     if not wrong.any():
         return []
+    if not last.visits.any():
+        return [
+            "Likely cause: no sample was taken. A visit strategy must set `is_sample` in place."
+        ]
     if not learner.policy.is_improved.any():
-        return ["Likely cause: the run ended before its first improvement. Raise the budget."]
+        return [
+            "Likely cause: the run ended before its first improvement. Raise the budget or, if "
+            "the algorithm is your own, see that it calls run.improve()."
+        ]
     if grade.soft_gap == 0 and grade.start_gap > 0:
         return [
             "Likely cause: ε itself. With this much exploring, the best policy is another than "

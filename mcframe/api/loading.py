@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,6 +51,8 @@ def open_world(
     changes: str | Sequence[str],
     plugins: Callable[[], Registry],
 ) -> World:
+    if isinstance(changes, Mapping) or not all(isinstance(change, str) for change in changes):
+        raise InputError("`changes` are statements, as in ['step -1', 'tile X reward -5'].")
     changes = (changes,) if isinstance(changes, str) else tuple(changes)
     gamma = None if gamma is None else GAMMA.checked(gamma)
     if isinstance(source, Model | Environment):
@@ -79,7 +81,7 @@ def no_such_world(name: str, registry: Registry) -> str:
 
 
 def load_policy(source: PolicyLike, world: World) -> Floats:
-    """The probabilities of `"uniform"`, a policy file or its text, a saved run, or an array."""
+    """The probabilities of `"uniform"`, a policy file or its text, a saved run, a result, or an array."""
     if isinstance(source, str) and source == "uniform":
         return uniform_policy(world.model)
     if isinstance(source, str | os.PathLike) and saving.is_saved_run(Path(source)):
@@ -91,7 +93,7 @@ def load_policy(source: PolicyLike, world: World) -> Floats:
         return parse_policy(source, world)
     if isinstance(source, str | os.PathLike):
         return read_policy(Path(source), world)
-    return checked_policy(source, world.model)
+    return checked_policy(getattr(source, "policy", source), world.model)
 
 
 def parse_start(text: str, model: Process) -> tuple[int, int]:

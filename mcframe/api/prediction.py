@@ -98,4 +98,6 @@ def predict(
 def _predictor(algo: Algorithm) -> Algorithm:
     if algo.prediction is None:
         raise InputError(f"The {algo} can't estimate one policy from another's episodes.")
-    return replace(algo, function=algo.prediction, exploring_starts=False, episodes=None)
+    return replace(
+        algo, function=algo.prediction, exploring_starts=False, episodes=None, defaults={}
+    )

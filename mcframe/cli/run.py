@@ -7,6 +7,7 @@ from mcframe.api.fields import present
 from mcframe.api.job import prepare
 from mcframe.api.resuming import continuation
 from mcframe.api.running import TRACE, TRACED, Course
+from mcframe.api.saving import is_saved_run
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 from mcframe.errors import InputError
@@ -60,6 +61,10 @@ def run(
         opened = flags.open_world(context, world, gamma, changes)
         job = prepare(opened, request, start, initial_policy, registry)
         course = Course(job, job.learner(), [], out)
+        if out and is_saved_run(out):
+            output.warn(
+                [f"{out} holds a run, which this one replaces. To go on with it, use --resume."]
+            )
     with ProgressBar() as bar:
         result = course.perform(exact, bar, trace if traced is None else traced)
     output.present(result, show_result, json, plot)

@@ -4,18 +4,24 @@ import math
 
 LEAST_STEPS, MOST_STEPS = 50_000_000, 1_000_000_000
 EPISODES_A_PAIR = 100
+SHORT = 20
 # About how much slower a step is when it can't be compiled.
 INTERPRETED = 100
 
 
-def steps(n_pairs: int, episode_steps: int, compiled: bool) -> int:
-    budget = min(max(LEAST_STEPS, EPISODES_A_PAIR * n_pairs * episode_steps), MOST_STEPS)
-    return budget if compiled else LEAST_STEPS // INTERPRETED
+def steps(n_states: int, n_pairs: int, gamma: float, compiled: bool) -> int:
+    budget = EPISODES_A_PAIR * n_pairs * (SHORT + tail(n_states, gamma))
+    return min(max(LEAST_STEPS, budget), MOST_STEPS) if compiled else LEAST_STEPS // INTERPRETED
 
 
-def length(n_states: int, exploring_starts: bool) -> int:
-    """Chosen starts reach every state at once. Otherwise the samples have to walk there."""
-    return 20 if exploring_starts else max(50, _crossing(n_states))
+def length(n_states: int, gamma: float, exploring_starts: bool) -> int:
+    """Chosen starts reach every state at once. Otherwise the samples have to walk there.
+
+    Undiscounted, only an ending tells one action from another, so a random walk gets time for one.
+    """
+    if exploring_starts:
+        return SHORT
+    return max(50, _crossing(n_states) * (100 if gamma == 1 else 1))
 
 
 def tail(n_states: int, gamma: float) -> int:

@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mcframe.errors import InputError, PluginError
+from mcframe.errors import InputError, PluginError, RowError
 from mcframe.plugin.kinds import Plugin
 
 INTERPRET = "--interpret (in Python, interpret=True)"
+READ_ONLY = (
+    "`q`, `visits`, `keys` and the arrays of `run` are read-only. Write `q = q - 1`, not `q -= 1`, "
+    "and change an action value with run.update or run.assign."
+)
 
 
 def is_engines(function: Callable[..., object]) -> bool:
@@ -18,6 +22,11 @@ def is_engines(function: Callable[..., object]) -> bool:
 
 def cannot_compile(function: Callable[..., object], line: int | None, cause: str) -> PluginError:
     code = function.__code__
+    # The second is how numba fails on `array -= x` where the array is read-only.
+    if "setitem(readonly" in cause or "'NoneType' object has no attribute 'args'" in cause:
+        return PluginError(
+            f"{_excerpt(code.co_filename, line or code.co_firstlineno)}\n{READ_ONLY}"
+        )
     return PluginError(
         f"{_excerpt(code.co_filename, line or code.co_firstlineno)}\n"
         f"This can't be compiled: {cause}\n"
@@ -30,6 +39,9 @@ def failed(
 ) -> PluginError:
     cause = str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
     message = f"In episode {episode:,} of {', '.join(map(str, plugins))}: {cause}"
+    if isinstance(error, RowError):
+        return PluginError(message)
+    message += f"\n{READ_ONLY}" * ("read-only" in cause)
     if compiled:
         return PluginError(f"{message}\nTo see the line, add {INTERPRET}.")
     package = Path(__file__).parents[1]

@@ -37,16 +37,16 @@ def resolve(request: Request, model: Process, registry: Registry) -> Settings:
         )
     given = request.options
     average = _average(request, algo, chosen)
-    alpha = (
-        _given(ALPHA, given.get("alpha"), algo.defaults.get("alpha", ALPHA.default))
-        if average == "constant"
-        else None
-    )
-    _refuse_strays(given, chosen, takes_alpha=alpha is not None, registry=registry)
+    _refuse_strays(given, chosen, takes_alpha=average == "constant", registry=registry)
 
     can_compile = isinstance(model, Model) and all(plugin.compiled for plugin in chosen)
     steps, episodes = _given(STEPS, request.steps), _given(EPISODES, request.episodes)
     setup = _setup(request, model, algo, steps, episodes, can_compile)
+    alpha = (
+        _given(ALPHA, given.get("alpha"), _default(algo, "alpha", ALPHA.default, setup))
+        if average == "constant"
+        else None
+    )
     options = {plugin: _options(plugin, given, algo, setup) for plugin in chosen}
     with asking(f"The {algo}"):
         own_episodes = algo.episodes and algo.episodes(replace(setup, options=options[algo]))
@@ -120,26 +120,30 @@ def _setup(
     can_compile: bool,
 ) -> Setup:
     n_pairs = int(model.available.sum())
-    length = defaults.length(model.n_states, algo.exploring_starts)
-    tail = defaults.tail(model.n_states, model.gamma)
-    if request.textbook or not algo.tail:
-        length, tail = length + tail, 0
-    length, tail = _given(LENGTH, request.length, length), _given(TAIL, request.tail, tail)
-    return Setup(
+    usual = Setup(
         n_states=model.n_states,
         n_pairs=n_pairs,
         gamma=model.gamma,
-        length=length,
-        tail=tail,
-        steps=steps
-        or (
-            episodes * (length + tail)
-            if episodes
-            else defaults.steps(n_pairs, length + tail, can_compile)
-        ),
+        length=defaults.length(model.n_states, model.gamma, algo.exploring_starts),
+        tail=defaults.tail(model.n_states, model.gamma),
+        steps=steps or defaults.steps(model.n_states, n_pairs, model.gamma, can_compile),
         textbook=request.textbook,
         options={},
     )
+    length = LENGTH.checked(_default(algo, "length", usual.length, usual))
+    tail = TAIL.checked(_default(algo, "tail", usual.tail, usual))
+    if request.textbook or not algo.tail:
+        length, tail = length + tail, 0
+    length, tail = _given(LENGTH, request.length, length), _given(TAIL, request.tail, tail)
+    steps = episodes * (length + tail) if episodes else usual.steps
+    return replace(usual, length=length, tail=tail, steps=steps)
+
+
+def _default(algo: Algorithm, name: str, usual: Any, setup: Setup) -> Any:
+    """The algorithm's own default for `name`, if it has one. Either may be a function."""
+    default = algo.defaults.get(name, usual)
+    with asking(f"The default of {name}"):
+        return default(setup) if callable(default) else default
 
 
 def _options(
@@ -148,11 +152,10 @@ def _options(
     values: dict[str, Any] = {}
     for option in plugin.options:
         value = _first(given.get(f"{plugin.name}.{option.name}"), given.get(option.name))
-        default = algo.defaults.get(f"{plugin.name}.{option.name}", option.default)
-        if value is None and callable(default):
-            with asking(f"The {plugin}"):
-                default = default(replace(setup, options=values))
-        values[option.name] = _given(option, value, default)
+        if value is None:
+            key = f"{plugin.name}.{option.name}"
+            value = _default(algo, key, option.default, replace(setup, options=values))
+        values[option.name] = _given(option, value)
     return values
 
 

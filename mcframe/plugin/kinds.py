@@ -66,7 +66,7 @@ class Algorithm(Plugin):
     tail              whether its episodes go on past `--length` to complete their returns
     exploring_starts  whether it chooses where episodes start, which not all worlds allow
     off_policy        whether q belongs to the greedy policy, not to the one that acts
-    defaults          its own defaults for `alpha` and for other plugins' options, as `PLUGIN.NAME`
+    defaults          its own for `length`, `tail`, `alpha` and `PLUGIN.NAME`, as an Option's are
     episodes          how many episodes its options call for, if they set a budget of their own
     prediction        a second function, which estimates one policy from another's episodes
     """
@@ -80,7 +80,7 @@ class Algorithm(Plugin):
     tail: bool = True
     exploring_starts: bool = False
     off_policy: bool = False
-    defaults: Mapping[str, Value] = field(default_factory=dict)
+    defaults: Mapping[str, Value | Callable[[Setup], Value]] = field(default_factory=dict)
     episodes: Callable[[Setup], int | None] | None = None
     prediction: Callable[..., None] | None = None
 
@@ -110,12 +110,13 @@ class VisitStrategy(Plugin):
     """Its function marks the steps of one episode that give a sample, in `is_sample`, all False.
 
     `keys[t]` numbers what step t visits: its pair or, where state values are estimated, its
-    state. `episode` is a number that differs for each episode and is never negative.
+    state. `episode` is a number that differs for each episode and is never negative. `random[t]`
+    is a number from 0 up to 1, from the run's seed.
     `only_start` is True if it never marks a step after the first.
     """
 
     kind = "visit strategy"
-    inputs = ("is_sample", "keys", "episode")
+    inputs = ("is_sample", "keys", "episode", "random")
 
     only_start: bool = False
 

@@ -58,6 +58,14 @@ def solution_title(solution: Solution) -> str:
     return title if horizon is None else f"{title}, with {count(horizon, 'step')} to go"
 
 
+def shown_errors(evaluation: Evaluation) -> Floats | None:
+    """The standard errors, with 0 where returns differ only by what the default tail leaves out."""
+    estimates, errors = evaluation.estimates, evaluation.standard_errors
+    if estimates is None or errors is None:
+        return None
+    return np.where(errors < 1e-7 * np.nanmax(np.abs(estimates), initial=0), 0, errors)
+
+
 def likeliest(rows: Floats) -> Bools:
     top = rows.max(axis=1, keepdims=True)
     return np.asarray(np.isclose(rows, top, rtol=1e-9, atol=0) & np.isfinite(rows))

@@ -90,7 +90,7 @@ def _draw(
             printed.append(name)
             titles = [f"{name}: {board.title}" if board.title else name for board in charts]
             panels |= dict(zip(titles, drawn, strict=True))
-    if charts[0].axes and printed:
+    if printed and charts[0].axes not in ((), ("row", "column")):
         say(console, "Rows: {}. Columns: {}. ".format(*charts[0].axes) + boards.key(world), "dim")
     show_panels(console, panels)
     return printed

@@ -10,7 +10,7 @@ from mcframe.api.words import count, state_names
 from mcframe.arrays import Bools, Floats
 from mcframe.model import Model
 from mcframe.view import boards, maps
-from mcframe.view.describing import likeliest, method, plugins, solution_title, spent
+from mcframe.view.describing import likeliest, method, plugins, shown_errors, solution_title, spent
 from mcframe.view.screen import room, say, show_heading, show_panels, show_states
 from mcframe.view.trace import show_trace
 from mcframe.world import World
@@ -68,7 +68,8 @@ def show_evaluation(console: Console, evaluation: Evaluation) -> None:
         say(console, f"{spent(evaluation)}\n")
     else:
         say(console, "The policy's values, computed exactly.\n")
-    named = {"Estimates": evaluation.estimates, "Standard errors": evaluation.standard_errors}
+    errors = shown_errors(evaluation)
+    named = {"Estimates": evaluation.estimates, "Standard errors": errors}
     tables = {name: v for name, v in (named | {"Exact values": exact}).items() if v is not None}
     chosen = likeliest(evaluation.policy)
     shown = boards.occurring(world, evaluation.visits)
@@ -83,8 +84,8 @@ def show_evaluation(console: Console, evaluation: Evaluation) -> None:
     if exact is None or evaluation.endless is None:
         return
     _show_start_value(console, world, exact)
-    if evaluation.estimates is not None and evaluation.standard_errors is not None:
-        _show_coverage(console, world, evaluation.estimates - exact, evaluation.standard_errors)
+    if evaluation.estimates is not None and errors is not None:
+        _show_coverage(console, world, evaluation.estimates - exact, errors)
     if world.model.gamma == 1 and evaluation.endless.any():
         say(console, f"The policy may never end from {state_names(world, evaluation.endless)}.")
     if (unbounded := ~np.isfinite(exact)).any():
@@ -133,6 +134,12 @@ def _show_coverage(console: Console, world: World, misses: Floats, errors: Float
             console,
             f"The exact value is within 1.96 standard errors in {within.sum():,} of "
             f"{count(uncertain.sum(), 'state')}. About 95% should be, unless cuts shorten returns.",
+        )
+    if (certain := (errors == 0) & ~world.model.terminal & np.isfinite(misses)).any():
+        say(
+            console,
+            f"All episodes gave the same return in {count(certain.sum(), 'state')}, at most "
+            f"{np.abs(misses[certain]).max():.2g} from the exact value.",
         )
     if (unseen := np.isnan(errors) & ~world.model.terminal).any():
         say(console, f"Fewer than two episodes gave a sample in {state_names(world, unseen)}.")

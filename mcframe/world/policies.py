@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcframe.arrays import Floats
+from mcframe.arrays import Floats, marked
 from mcframe.errors import InputError
+from mcframe.model import Model
 from mcframe.process import Process
 from mcframe.world.grid import ARROWS, ASCII_ARROWS, Grid
 from mcframe.world.source import Place, Source, WorldError, quoted, read_text
-from mcframe.world.world import World
+from mcframe.world.world import World, known_model
 
 # Loose enough for probabilities that were printed to six places.
 SLACK = 1e-5
@@ -41,15 +42,17 @@ def parse_policy(text: str, world: World, origin: str = "policy") -> Floats:
         raise InputError(
             f"{world.name} is no grid, so {origin} must be JSON with a `policy` field."
         )
-    return _from_arrows(source, world.grid, world.model)
+    return _from_arrows(source, world.grid, known_model(world))
 
 
 def checked_policy(given: ArrayLike, model: Process) -> Floats:
-    """Probabilities by state, then action. Entries outside A(s) may be 0, None or nan."""
+    """From an action for each state, or a row of probabilities, with 0 or None outside A(s)."""
     try:
         policy = np.array(given, np.float64)
     except (TypeError, ValueError, OverflowError):
         raise InputError("A policy must be a table of numbers, by state, then action.") from None
+    if policy.shape == (model.n_states,):
+        policy = np.equal.outer(policy, range(model.n_actions)).astype(np.float64)
     if policy.shape != model.available.shape:
         raise InputError(
             f"This world's policy has {model.n_states:,} states by {model.n_actions} actions, "
@@ -93,11 +96,13 @@ def _from_json(source: Source, world: World) -> Floats:
         raise WorldError(f"{source.origin}: {error}") from None
 
 
-def _from_arrows(source: Source, grid: Grid, model: Process) -> Floats:
+def _from_arrows(source: Source, grid: Grid, model: Model) -> Floats:
     height, width = grid.state_at.shape
     shape = f"A policy has the map's shape, {height:,} rows of {width:,} arrows, and no comments."
     rows = list(islice(_ROW.finditer(source.text), height + 1))
     policy = np.zeros(model.available.shape)
+    # The agent is never left on a `to` tile, so that needs no arrow.
+    is_stood_on = marked(model.next_state, model.n_states) | (model.start > 0)
     meanings: dict[str, Floats] = {}
     for row, states in zip(rows, grid.state_at.tolist(), strict=False):
         cells = list(islice(_CELL.finditer(source.text, *row.span()), width + 1))
@@ -109,11 +114,11 @@ def _from_arrows(source: Source, grid: Grid, model: Process) -> Floats:
             raise Place(source, cells[-1].start()).error(f"this row is too {fault}", shape)
         for cell, state in zip(cells, states, strict=True):
             if state >= 0 and not model.terminal[state]:
-                if cell[0] in IDLE:
+                if cell[0] in IDLE and is_stood_on[state]:
                     raise Place(source, cell.start()).error(
                         f"s{state + 1} takes an action, and none is given", "Write an arrow here."
                     )
-                policy[state] = meanings[cell[0]]
+                policy[state] = 1 / model.n_actions if cell[0] in IDLE else meanings[cell[0]]
     if len(rows) != height:
         fault = "many" if len(rows) > height else "few"
         place = Place(source, rows[-1].start() if rows else 0)

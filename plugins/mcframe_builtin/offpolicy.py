@@ -1,6 +1,6 @@
 """Off-policy Monte Carlo, by importance sampling: Sutton and Barto, sections 5.5 to 5.7."""
 
-from mcframe.plugin import Algorithm, Option, Run, hookimpl
+from mcframe.plugin import Algorithm, Option, Run, Setup, hookimpl
 
 
 def control(run: Run, sampling: str) -> None:
@@ -32,6 +32,14 @@ def take(run: Run, t: int, g: float, ratio: float, is_weighted: bool) -> None:
     run.average(t, g if is_weighted else ratio * g, ratio if is_weighted else 1.0)
 
 
+def tail(setup: Setup) -> int:
+    """Only an episode's last greedy stretch teaches anything, so episodes are short.
+
+    Undiscounted, a greedy loop has no value, and only samples from just before a cut can expose it.
+    """
+    return setup.tail if setup.gamma < 1 else 0
+
+
 @hookimpl
 def mcframe_plugins() -> list[Algorithm]:
     kinds = ("weighted", "ordinary")
@@ -42,6 +50,7 @@ def mcframe_plugins() -> list[Algorithm]:
             "Off-policy MC: a soft policy acts, and the greedy one is learned",
             options=[Option("sampling", "weighted", "The importance sampling.", choices=kinds)],
             off_policy=True,
+            defaults={"length": 50, "tail": tail},
             prediction=prediction,
         )
     ]

@@ -95,3 +95,9 @@ def test_errors_are_those_of_a_ratio_across_episodes():
     mean = totals.sum() / n.sum()
     error = np.std(totals - mean * n, ddof=1) / n.mean() / np.sqrt(40)
     assert (found.estimates[0], found.standard_errors[0]) == pytest.approx((mean, error))
+
+
+def test_without_chance_no_interval_is_said_to_miss(cli):
+    out = cli("evaluate book-3x3 --episodes 10", "^v>\n>vv\n>>o").out
+    assert "All episodes gave the same return in 9 states" in out
+    assert "1.96" not in out

@@ -95,6 +95,18 @@ def test_the_other_algorithms_learn_with_their_defaults(algo):
     assert mcframe.run("russell-4x3", algo=algo).exact.start_gap < 0.05
 
 
+@pytest.mark.parametrize(
+    ("world", "algo", "gap", "bar"),
+    [("russell-4x3", "offpolicy", "start_gap", 0.05), ("cliff", "egreedy", "soft_gap", 10)],
+)
+def test_no_seed_is_trapped_in_a_loop(world, algo, gap, bar):
+    gaps = [
+        getattr(mcframe.run(world, algo=algo, steps=3_000_000, seed=seed).exact, gap)
+        for seed in range(8)
+    ]
+    assert max(gaps) < bar
+
+
 def test_defaults_come_from_size_and_gamma_alone():
     def defaults(text):
         settings = prepare(mcframe.load_world(text), Request()).settings

@@ -216,5 +216,43 @@ def test_resuming_needs_the_very_plugin(cli):
 
 def test_a_default_that_fails_names_its_plugin():
     algo = Algorithm("x", lambda run: None, options=[Option("n", lambda _: 1 / 0, "", type=int)])
-    with pytest.raises(mcframe.InputError, match="The algorithm x failed"):
+    with pytest.raises(mcframe.InputError, match="The default of x.n failed"):
         mcframe.run("book-3x3", algo=algo)
+
+
+def shifts_in_place(probabilities, q):
+    q -= q.max()
+
+
+@pytest.mark.parametrize(
+    ("function", "interpret", "words"),
+    [
+        (shifts_in_place, False, "read-only. Write"),
+        (shifts_in_place, True, "read-only. Write"),
+        (boltzmann, True, "in place"),
+    ],
+)
+def test_common_slips_are_named(function, interpret, words):
+    with pytest.raises(mcframe.InputError, match=words) as caught:
+        mcframe.run("book-3x3", policy=PolicyType("mine", function), interpret=interpret)
+    assert "es.py" not in str(caught.value)
+
+
+def test_a_visit_strategy_can_take_chances():
+    def half(is_sample, random):
+        is_sample[:] = random < 0.5
+
+    n = 4000
+    first, again = (
+        mcframe.run(
+            "book-3x3",
+            visit=VisitStrategy("half", half),
+            textbook=True,
+            length=10,
+            steps=n,
+            interpret=True,
+        ).visits
+        for _ in range(2)
+    )
+    assert np.array_equal(first, again)
+    assert first.sum() == pytest.approx(n / 2, abs=4 * np.sqrt(n / 4))

@@ -63,3 +63,14 @@ def test_refusals(text, words):
     with pytest.raises(mcframe.InputError) as caught:
         read(text)
     assert words in str(caught.value)
+
+
+def test_a_cell_that_sends_the_agent_on_needs_no_arrow():
+    text = ">>>>>>>>>>>v\n" * 3 + "^" + "." * 11
+    assert mcframe.evaluate("cliff", text).values[36] == pytest.approx(-13)
+
+
+def test_results_and_greedy_actions_are_policies():
+    solution = mcframe.solve("cliff")
+    for policy in (solution, solution.greedy, solution.to_dict()["greedy"]):
+        assert mcframe.evaluate("cliff", policy).values == pytest.approx(solution.values)

@@ -39,6 +39,7 @@ class Episode:
         self.rewards = _buffer(length + tail, np.float64, lane=3)
         self.is_sample = np.zeros(length + tail, np.bool_)
         self.keys = read_only(self.states if by_state else self.pairs)
+        self.random = np.zeros(length if "random" in visit.inputs else 0)
         self.n_steps = 0
         self.n_marked = 0
         self.state = 0
@@ -72,8 +73,10 @@ class Episode:
         for t in range(self.n_marked):
             self.is_sample[t] = False
         self.n_marked = n = min(self.n_steps, self.length)
+        for t in range(min(n, len(self.random))):
+            self.random[t] = self.policy.chance.uniform()
         # The clock's steps differ for each rollout, even where one episode makes several.
-        self.visit.call(self.is_sample[:n], self.keys[:n], self.clock.steps)
+        self.visit.call(self.is_sample[:n], self.keys[:n], self.clock.steps, self.random[:n])
 
 
 def _buffer(size: int, dtype: type, lane: int) -> NDArray[Any]:

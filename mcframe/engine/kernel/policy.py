@@ -9,7 +9,7 @@ from mcframe.engine.kernel.estimates import Estimates
 from mcframe.engine.kernel.hints import index, seldom
 from mcframe.engine.kernel.worklist import Worklist
 from mcframe.engine.slots import Slots
-from mcframe.errors import PluginError
+from mcframe.errors import RowError
 
 STALE, UNEVEN = -1, -2
 # Means that differ by less than this share differ only in how their sums were rounded.
@@ -106,7 +106,10 @@ class Policy:
             top, floor = max(top, row[action]), min(floor, row[action])
             total += row[action]
         if not (floor >= 0.0 and abs(total - 1.0) < 1e-6):
-            raise PluginError("a policy type must fill in probabilities that sum to 1")
+            raise RowError(
+                "the policy type's probabilities must sum to 1, and none be negative. Write them "
+                "in place, as in `probabilities[:] = …`: what it returns is ignored."
+            )
         is_even = len(row) == self.width and total - top - floor * (len(row) - 1) < 1e-12
         self.explore_below[state] = int(floor * len(row) * 2.0**32) if is_even else UNEVEN
         self.peak[state] = peak

@@ -61,7 +61,7 @@ def _(evaluation: Evaluation) -> Figure:
     tables = {
         "Exact values": evaluation.values,
         "Estimates": evaluation.estimates,
-        "Standard errors": evaluation.standard_errors,
+        "Standard errors": describing.shown_errors(evaluation),
     }
     panels: list[Any] = [
         lambda axes, b: maps.draw_policy(axes, world, b, evaluation.policy, "Policy")
