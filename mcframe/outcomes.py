@@ -25,7 +25,8 @@ def flatten_outcomes(table: OutcomeTable, start: Any) -> dict[str, Any]:
                     flat.append((probability, numbered[to], reward, any(ends)))
             except KeyError as error:
                 raise InputError(
-                    f"State {state!r} leads to {error}, which is no state. A terminal one is written {error}: {{}}."
+                    f"State {state!r} leads to {error}, which is no state. "
+                    f"A terminal one is written {error}: {{}}."
                 ) from None
             except (TypeError, ValueError):
                 raise InputError(

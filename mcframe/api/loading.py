@@ -81,7 +81,7 @@ def no_such_world(name: str, registry: Registry) -> str:
 
 
 def load_policy(source: PolicyLike, world: World) -> Floats:
-    """The probabilities of `"uniform"`, a policy file or its text, a saved run, a result, or an array."""
+    """From `"uniform"`, a policy file or its text, a saved run, a result, or an array."""
     if isinstance(source, str) and source == "uniform":
         return uniform_policy(world.model)
     if isinstance(source, str | os.PathLike) and saving.is_saved_run(Path(source)):

@@ -35,7 +35,7 @@ class Chain:
     def loops(self) -> Ints:
         """A number for each closed class of states, which is never left; -1 for other states."""
         offsets, targets = edges(self.onward)
-        graph = csr_array((np.ones(len(targets)), targets, offsets), self.onward.shape)
+        graph: Any = csr_array((np.ones(len(targets)), targets, offsets), self.onward.shape)
         n_classes, classes = connected_components(graph, connection="strong")
         origins = np.repeat(classes, np.diff(offsets))
         leaky = np.concatenate([origins[origins != classes[targets]], classes[self._can_end]])

@@ -227,8 +227,8 @@ def shifts_in_place(probabilities, q):
 @pytest.mark.parametrize(
     ("function", "interpret", "words"),
     [
-        (shifts_in_place, False, "read-only. Write"),
-        (shifts_in_place, True, "read-only. Write"),
+        (shifts_in_place, False, "are read-only"),
+        (shifts_in_place, True, "are read-only"),
         (boltzmann, True, "in place"),
     ],
 )
