@@ -216,7 +216,7 @@ def test_resuming_needs_the_very_plugin(cli):
 
 def test_a_default_that_fails_names_its_plugin():
     algo = Algorithm("x", lambda run: None, options=[Option("n", lambda _: 1 / 0, "", type=int)])
-    with pytest.raises(mcframe.InputError, match="The default of x.n failed"):
+    with pytest.raises(mcframe.InputError, match=r"The default of x\.n failed"):
         mcframe.run("book-3x3", algo=algo)
 
 
