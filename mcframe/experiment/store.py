@@ -43,7 +43,7 @@ def opened(path: Path | None, creating: bool) -> Iterator["Store"]:
         records.check_version(path, int.from_bytes(head[60:64]), VERSION)
     try:
         connection = sqlite3.connect(
-            path.absolute() if path else ":memory:", BUSY_SECONDS, isolation_level=None
+            path.absolute() if path else ":memory:", timeout=BUSY_SECONDS, isolation_level=None
         )
     except sqlite3.Error as error:
         raise InputError(f"Can't open {path}: {error}.") from None

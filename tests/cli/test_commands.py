@@ -48,7 +48,7 @@ def test_json_has_null_where_no_number_exists(cli):
         ("run cliff --algo egreedy --epsilon 2", "from 0 to 1"),
         ("run cliff --seed -1", "at least 0"),
         ("run cliff --length 1e12", "from 1 to 10,000,000"),
-        ("run cliff --initial-q 1e300", "--initial-q must be"),
+        ("run cliff --initial-q 1e300", "must be a number from"),
         ("run cliff --steps 1 --episodes 1", "not both"),
         ("run cliff --start s99", "s1 to s48"),
         ("run cliff --start s48", "terminal"),
