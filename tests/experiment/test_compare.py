@@ -124,7 +124,8 @@ def test_csv_json_and_python_hold_the_same_rows(cli):
     for frame in frames:
         assert list(frame.columns) == list(frames[0].columns)
         assert frame["start_gap"].tolist() == pytest.approx(
-            [run["exact"]["start_gap"] for run in found["runs"]], nan_ok=True
+            pd.Series([run["exact"]["start_gap"] for run in found["runs"]], dtype=float).tolist(),
+            nan_ok=True,
         )
 
 
