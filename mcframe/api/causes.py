@@ -52,7 +52,8 @@ def causes(job: Job, learner: Learner, last: Snapshot, grader: Grader, grade: Gr
             "Likely cause: the run ended before its first improvement. Raise the budget or, if "
             "the algorithm is your own, see that it calls run.improve()."
         ]
-    if grade.soft_gap == 0 and grade.start_gap > 0:
+    is_best_soft = grade.soft_gap is not None and grade.soft_gap <= 0.05 * grade.start_gap < np.inf
+    if grade.start_gap > 0 and (is_best_soft or grade.soft_gap == 0):
         return [
             "Likely cause: ε itself. With this much exploring, the best policy is another than "
             "the optimal one. Try a smaller ε, or one that decays."

@@ -1,14 +1,17 @@
 """One run, fully settled: all that its numbers depend on."""
 
+import hashlib
 import os
 import sys
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mcframe import engine
 from mcframe.api import fields
 from mcframe.api.loading import PolicyLike, load_policy, parse_start
 from mcframe.arrays import Floats
@@ -104,4 +107,8 @@ def prepare(
 def versions() -> dict[str, str]:
     packages = {package: version(package) for package in ("mcframe", "numpy", "numba")}
     # A plugin's hash is of its bytecode, which differs from one Python to the next.
-    return packages | {"python": "{}.{}".format(*sys.version_info)}
+    python = "{}.{}".format(*sys.version_info)
+    # Two releases may share a version number, so the engine's own source is hashed too.
+    sources = sorted(Path(engine.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    text = "".join(path.read_text(encoding="utf-8") for path in sources)
+    return packages | {"python": python, "engine": hashlib.sha256(text.encode()).hexdigest()[:16]}

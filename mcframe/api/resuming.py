@@ -13,6 +13,7 @@ from mcframe.engine.memory import recall
 from mcframe.engine.settings import Request
 from mcframe.errors import InputError
 from mcframe.model import Model
+from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.kinds import Plugin
 from mcframe.plugin.registry import Registry, installed
 
@@ -53,9 +54,15 @@ def continuation(path: Path, registry: Registry) -> tuple[Job, Learner, list[Sna
         raise InputError(f"Can't resume {path}: {error}") from None
     learner.seconds = result.seconds
 
-    now, warnings = job.record(), []
-    if now["versions"] != saved["versions"]:
-        warnings.append("It was saved by other versions, so it may differ from an unbroken run.")
-    elif changed := [name for name, _ in now["plugins"].items() - saved["plugins"].items()]:
+    now = job.record()
+    changed = [
+        p for p in job.settings.plugins if now["plugins"][str(p)] != saved["plugins"].get(str(p))
+    ]
+    # Our own plugins change with an upgrade, which must never lock a run in.
+    is_upgrade = now["versions"] != saved["versions"] or any(
+        registry.packages[p] == PROJECT for p in changed
+    )
+    if changed and not is_upgrade:
         raise InputError(f"Can't resume {path}: the {changed[0]} has changed since it was saved.")
-    return job, learner, list(result.history[:-1]), warnings
+    warnings = ["It was saved by other versions, so it may differ from an unbroken run."]
+    return job, learner, list(result.history[:-1]), warnings * is_upgrade

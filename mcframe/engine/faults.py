@@ -64,4 +64,5 @@ def asking(whom: str) -> Iterator[None]:
 
 
 def _excerpt(filename: str, line: int) -> str:
+    linecache.checkcache(filename)
     return f"{filename}:{line}:\n    {linecache.getline(filename, line).strip()}"

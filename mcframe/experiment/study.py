@@ -164,7 +164,7 @@ def _batches(
             some,
             seeds[0],
             plan.exact,
-            versions()["mcframe"],
+            versions()["engine"],
             variant.settings["plugins"],
         )
 

@@ -50,8 +50,8 @@ class Trial:
 
 
 def run_batch(batch: Batch) -> list[Trial]:
-    if batch.version != versions()["mcframe"]:
-        raise InputError(f"A worker has mcframe {versions()['mcframe']}, not {batch.version}.")
+    if batch.version != versions()["engine"]:
+        raise InputError("A worker has another release of mcframe.")
     job, grader = _opened(batch.variant, batch.job, batch.exact)
     for plugin in job.settings.plugins:
         if plugin.compiled and fingerprint(plugin.function) != batch.plugins[str(plugin)]:

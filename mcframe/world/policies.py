@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcframe.arrays import Floats, marked
+from mcframe.arrays import Floats
 from mcframe.errors import InputError
 from mcframe.model import Model
 from mcframe.process import Process
+from mcframe.reach import reachable
 from mcframe.world.grid import ARROWS, ASCII_ARROWS, Grid
 from mcframe.world.source import Place, Source, WorldError, quoted, read_text
 from mcframe.world.world import World, known_model
@@ -101,8 +102,7 @@ def _from_arrows(source: Source, grid: Grid, model: Model) -> Floats:
     shape = f"A policy has the map's shape, {height:,} rows of {width:,} arrows, and no comments."
     rows = list(islice(_ROW.finditer(source.text), height + 1))
     policy = np.zeros(model.available.shape)
-    # The agent is never left on a `to` tile, so that needs no arrow.
-    is_stood_on = marked(model.next_state, model.n_states) | (model.start > 0)
+    is_stood_on = reachable(model)
     meanings: dict[str, Floats] = {}
     for row, states in zip(rows, grid.state_at.tolist(), strict=False):
         cells = list(islice(_CELL.finditer(source.text, *row.span()), width + 1))

@@ -31,7 +31,7 @@ def own_chance(is_sample):
 def hidden_state(run):
     REMEMBERED["episodes"] = 0 if run.episode == 0 else REMEMBERED["episodes"] + 1
     run.rollout(*run.pair_in_turn(REMEMBERED["episodes"]))
-    run.average(0, run.rewards[0])
+    run.average(0, run.rewards[0] + REMEMBERED["episodes"])
     run.improve()
 
 
