@@ -1,4 +1,4 @@
-"""How well the defaults learn. They were tuned on seeds from 1000 up, and these count from 0."""
+"""How well the defaults learn. Tune them on seeds from 1000 up: these count from 0."""
 
 import math
 from collections.abc import Mapping

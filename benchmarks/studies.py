@@ -23,7 +23,7 @@ def table() -> Rows:
         overhead, took = _overhead(world)
         yield (
             f"{TINY_RUNS:,} runs of 1,000 steps on `{world}`, one job, stored",
-            f"{overhead:.1f} ms a run",
+            f"{overhead:.1f} ms of overhead a run",
             f"{took:.0f}",
         )
 
