@@ -1,4 +1,4 @@
-"""Writes a file so that a crash or a full disk leaves the old one, and never half of the new."""
+"""Looks at a file before it is replaced, and replaces it whole or not at all."""
 
 import os
 import secrets
@@ -8,6 +8,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mcframe.errors import InputError
+
+
+def head(path: Path, size: int) -> bytes:
+    """A file's first bytes, which tell its kind; none if it can't be read."""
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except (OSError, ValueError):
+        return b""
 
 
 def check_destination(path: Path) -> None:

@@ -53,11 +53,7 @@ def write(file: BinaryIO, result: Result, memory: Arrays) -> None:
 
 def is_saved_run(path: Path) -> bool:
     """By its first bytes, which a truncated one still has."""
-    try:
-        with path.open("rb") as file:
-            head = file.read(30 + len(HEADER))
-    except (OSError, ValueError):
-        return False
+    head = files.head(path, 30 + len(HEADER))
     return head.startswith(b"PK\3\4") and head.endswith(HEADER.encode())
 
 

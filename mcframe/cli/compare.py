@@ -7,7 +7,6 @@ from mcframe.api.fields import present
 from mcframe.api.loading import GAMMA
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.errors import InputError
 from mcframe.experiment.study import JOBS, SEEDS, Plan, conduct
 from mcframe.view.comparison import show_comparison
 
@@ -41,10 +40,8 @@ def compare(
 ) -> None:
     """Run many seeds of every combination. Repeat a flag to make it an axis."""
     registry = context.obj
-    output.warn([*registry.problems, *run_flags.clashes(registry)])
-    output.check_files(plot, csv, html)
-    if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
-        raise InputError("--out needs a file of its own.")
+    output.warn(run_flags.problems(registry))
+    output.check_files(plot, csv, html, out=out)
     others = {"gamma": gamma, "changes": changes, "interpret": [True] if interpret else None}
     plan = Plan(
         worlds=worlds,

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.console import Console
 
+from mcframe.errors import InputError
 from mcframe.view.comparison import write_csv
 from mcframe.view.destinations import check_picture, check_suffix
 from mcframe.view.screen import say
@@ -55,7 +56,11 @@ def present(
 
 
 def check_files(
-    plot: Path | None, csv: Path | None = None, html: Path | None = None, can_move: bool = False
+    plot: Path | None,
+    csv: Path | None = None,
+    html: Path | None = None,
+    can_move: bool = False,
+    out: Path | None = None,
 ) -> None:
     """Refuse now, before the work, what `present` couldn't write after it."""
     if plot:
@@ -64,3 +69,5 @@ def check_files(
         check_suffix(csv, (".csv",))
     if html:
         check_suffix(html, (".html", ".htm"))
+    if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
+        raise InputError("--out needs a file of its own.")

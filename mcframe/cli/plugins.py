@@ -27,7 +27,7 @@ def plugins(
 ) -> None:
     """List the plugins, start a new one, or test one."""
     registry: Registry = context.obj
-    output.warn(problems := [*registry.problems, *run_flags.clashes(registry)])
+    output.warn(problems := run_flags.problems(registry))
     if context.invoked_subcommand:
         return
     found = [

@@ -42,11 +42,9 @@ def run(
 ) -> None:
     """Learn a policy, show it on the map, and grade it against the exact answer."""
     registry = context.obj
-    output.warn([*registry.problems, *run_flags.clashes(registry)])
+    output.warn(run_flags.problems(registry))
     given |= present({"seed": seed, "interpret": interpret or None})
-    output.check_files(plot, can_move=True)
-    if out and plot and out.resolve() == plot.resolve():
-        raise InputError("--out needs a file of its own.")
+    output.check_files(plot, can_move=True, out=out)
     if resume:
         if given or present({"": world or changes or option, "gamma": gamma}):
             raise InputError("--resume takes its world and settings from the file. Give no others.")

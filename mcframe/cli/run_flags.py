@@ -83,10 +83,10 @@ def with_flags(
     return extended
 
 
-def clashes(registry: Registry) -> list[str]:
-    """A warning for each option that gets no flag, because another has its name."""
+def problems(registry: Registry) -> list[str]:
+    """What could not be loaded, and each option that gets no flag because another has its name."""
     declared = _declared(registry.packages)
-    return [
+    return registry.problems + [
         f"The {plugin} of {package} repeats the flag {option.flag}. "
         f"Set it with --option {plugin.name}.{option.name}=VALUE."
         for plugin, package in registry.packages.items()

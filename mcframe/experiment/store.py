@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from mcframe import files
 from mcframe.api import records
 from mcframe.api.packing import pack_world
 from mcframe.errors import InputError
@@ -16,6 +17,7 @@ from mcframe.experiment.trial import Trial
 VERSION = 1
 APPLICATION = b"mcfr"
 MAGIC = b"SQLite format 3\0"
+HEADER_BYTES = 100
 BUSY_SECONDS = 120
 SCHEMA = (
     "CREATE TABLE worlds (key TEXT PRIMARY KEY, description TEXT NOT NULL)",
@@ -30,13 +32,13 @@ SCHEMA = (
 
 
 def is_database(path: Path) -> bool:
-    return _head(path).startswith(MAGIC)
+    return files.head(path, HEADER_BYTES).startswith(MAGIC)
 
 
 @contextmanager
 def opened(path: Path | None, creating: bool) -> Iterator["Store"]:
     """With no path, a store in memory."""
-    head = b"" if path is None else _head(path)
+    head = b"" if path is None else files.head(path, HEADER_BYTES)
     if path and (head or not creating):
         if not head.startswith(MAGIC) or (len(head) > 72 and head[68:72] != APPLICATION):
             raise InputError(f"{path} isn't an mcframe experiment. It is left as it is.")
@@ -141,11 +143,3 @@ class Store:
                 f"Can't write {self.path}: {error}. The runs that it holds are safe, and the same "
                 "command goes on from them."
             ) from None
-
-
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(100)
-    except (OSError, ValueError):
-        return b""
