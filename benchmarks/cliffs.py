@@ -11,7 +11,7 @@ import numpy as np
 import mcframe
 from benchmarks.mazes import Kind, field, maze
 from benchmarks.measure import Rows, ratio
-from mcframe.world import known_model
+from mcframe.worlds.world import known_model
 
 ORDINARY = Kind(True, 0.2, 0.99)
 PRIZE, COST = "tile G reward 1 terminal", "tile G terminal\nstep -1"

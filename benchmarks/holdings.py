@@ -6,7 +6,7 @@ from functools import partial
 
 import mcframe
 from benchmarks.measure import Rows, ratio, seconds
-from mcframe.world import known_model
+from mcframe.worlds.world import known_model
 
 # A fresh process, whose last line is its peak memory.
 LOAD = """import contextlib, resource, sys, mcframe

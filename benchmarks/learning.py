@@ -12,11 +12,11 @@ from benchmarks.measure import Rows
 from benchmarks.sources import saved
 from benchmarks.tracks import track
 from mcframe.api.runner import Runner, prepare
-from mcframe.engine.driver import Watcher
-from mcframe.exact.grading import Grader
+from mcframe.judge.exact.grading import Grader
+from mcframe.learn.driver import Watcher
 from mcframe.plugin.registry import installed
-from mcframe.view.text import brief
-from mcframe.world import known_model
+from mcframe.report.text import brief
+from mcframe.worlds.world import known_model
 
 WORLDS = [
     "book-3x3",

@@ -15,7 +15,7 @@ from yarl import URL
 
 import mcframe
 from benchmarks.measure import COMMAND, Rows, process_seconds, ratio, seconds
-from mcframe.world import shipped_worlds
+from mcframe.worlds.language.parsing import shipped_worlds
 
 EDITS = 30
 

@@ -13,7 +13,7 @@ import numpy as np
 import mcframe
 from benchmarks.mazes import Kind, field
 from benchmarks.measure import HERE, WORK, Ratio, Rows, ratio, seconds, step_time
-from mcframe.world import known_model
+from mcframe.worlds.world import known_model
 
 PYTHON = WORK / "peers" / "bin" / "python"
 STEPS, SEEDS, EPSILON = 10_000_000, 64, 0.2

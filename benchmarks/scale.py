@@ -9,10 +9,10 @@ from functools import partial
 import mcframe
 from benchmarks.mazes import Kind, field
 from benchmarks.measure import COMMAND, WORK, Rows, ratio, seconds
-from mcframe.world.rows import read_grid
-from mcframe.world.source import Source
-from mcframe.world.spec import Spec
-from mcframe.world.statements import Reader
+from mcframe.worlds.language.rows import read_grid
+from mcframe.worlds.language.source import Source
+from mcframe.worlds.language.spec import Spec
+from mcframe.worlds.language.statements import Reader
 
 SIDES = (1000, 316)
 BUDGET = 20_000_000

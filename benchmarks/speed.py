@@ -27,7 +27,7 @@ from benchmarks.measure import (
     seconds,
     step_time,
 )
-from mcframe.world import known_model
+from mcframe.worlds.world import known_model
 
 STEPS, EPSILON = 50_000_000, 0.2
 TRACK_STEPS, LENGTH, TAIL = 20_000_000, 20, 30

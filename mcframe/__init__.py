@@ -8,7 +8,7 @@ import sys as _sys
 import typing as _typing
 from importlib import import_module as _import
 
-from mcframe._util.shown import Shown as _Shown
+from mcframe._util.display import Shown as _Shown
 
 _Shown._above = lambda name: _import(f"mcframe.{name}")
 

@@ -7,15 +7,15 @@ from mcframe.api.loading import load_world, make_env
 from mcframe.api.running import resume, run
 from mcframe.api.solving import solve
 from mcframe.homework.mark import Mark, Marks
-from mcframe.mdp.model import Model
-from mcframe.mdp.simulators.tabulating import tabulated
 from mcframe.notebook.figures import figure
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Interrupted, Result
 from mcframe.results.solution import Solution
 from mcframe.study.comparing import compare, load
 from mcframe.study.comparison import Comparison
-from mcframe.world import World
+from mcframe.worlds.model.from_step.tabulating import tabulated
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.world import World
 
 __all__ = [
     "Comparison",

@@ -17,11 +17,10 @@ import atheris
 
 with atheris.instrument_imports(
     include=[
-        "mcframe.world",
+        "mcframe.worlds",
         "mcframe.storage",
         "mcframe.study",
-        "mcframe.mdp",
-        "mcframe.config",
+        "mcframe.learn",
         "mcframe.homework",
         "mcframe_builtin",
     ]
@@ -33,12 +32,15 @@ with atheris.instrument_imports(
 import numpy as np
 from rich.console import Console
 
-from mcframe.config.parameters import Parameters
-from mcframe.view.terminal.comparisons import show_comparison
-from mcframe.view.terminal.marks import show_marks
-from mcframe.view.terminal.reports import show_result
-from mcframe.view.terminal.worlds import show_world
-from mcframe.world import compiler, holdings, parse_policy, parse_world, shipped_worlds
+from mcframe.plugin.parameters import Parameters
+from mcframe.report.terminal.comparisons import show_comparison
+from mcframe.report.terminal.marks import show_marks
+from mcframe.report.terminal.reports import show_result
+from mcframe.report.terminal.worlds import show_world
+from mcframe.storage.tables.policy_files import parse_policy
+from mcframe.worlds.language import compiler
+from mcframe.worlds.language import inventory as holdings
+from mcframe.worlds.language.parsing import parse_world, shipped_worlds
 from tests.builtin.samples import CASSANDRA, TRACKS
 
 KEPT = Path(__file__).parent / "promises" / "0.1"

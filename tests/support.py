@@ -12,7 +12,7 @@ import numpy as np
 
 import mcframe
 from mcframe.api.runner import prepare
-from mcframe.engine.learner import Learner
+from mcframe.learn.learner import Learner
 from mcframe.plugin.registry import installed
 
 ROOT = Path(__file__).parents[1]
@@ -66,7 +66,7 @@ def played(world, **settings):
     while not learner.clock.is_over():
         learner.advance(learner.clock.steps + 1)
         episode, n = learner.episode, learner.episode.n_steps
-        actions = learner.slots.actions(episode.states[:n], episode.actions[:n])
+        actions = learner.action_index.actions(episode.states[:n], episode.actions[:n])
         steps = zip(
             episode.states[:n].tolist(), actions.tolist(), episode.rewards[:n].tolist(), strict=True
         )

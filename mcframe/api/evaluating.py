@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import PolicyLike, load_policy, load_world
+from mcframe.api.opening import WorldLike
 from mcframe.api.runner import Runner, prepare
 from mcframe.api.solving import EPSILON
-from mcframe.config.job import Job
-from mcframe.config.seniority import yielded
-from mcframe.config.settings import DECLARED, Given, keywords, present
-from mcframe.config.sources import WorldLike
-from mcframe.config.starts import find_start
-from mcframe.engine.driver import Watcher
-from mcframe.mdp.model import Model
-from mcframe.mdp.policies import soften
+from mcframe.learn.driver import Watcher
+from mcframe.learn.job import Job
+from mcframe.learn.seniority import yielded
+from mcframe.learn.settings import DECLARED, Given, drop_none, keywords
+from mcframe.learn.starts import find_start
 from mcframe.plugin import Algorithm, Run, VisitStrategy
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Findings, unless_interrupted
-from mcframe.world import World, known_model
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.policies import soften
+from mcframe.worlds.world import World, known_model
 
 OFF_POLICY = "offpolicy"
 WITHOUT_EPISODES = {"seed", "interpret", "start"}
@@ -109,7 +109,7 @@ def evaluate_in(
 
 def _solved(evaluation: Evaluation, watcher: Watcher) -> Evaluation:
     # scipy takes long to import, and not every command needs it.
-    from mcframe.exact.policy_values import evaluate_policy
+    from mcframe.judge.exact.policy_values import evaluate_policy
 
     watcher.solving()
     exact = evaluate_policy(known_model(evaluation.world), evaluation.policy)
@@ -131,12 +131,12 @@ def _estimated(evaluation: Evaluation, job: Job, watcher: Watcher) -> Evaluation
     result = (runner := Runner(job)).learn(watcher)
     if isinstance(job.world.model, Model):
         evaluation = _solved(evaluation, watcher)
-    from mcframe.results.sampling import with_estimates
+    from mcframe.judge.standard_errors import with_estimates
 
     evaluation = replace(
         evaluation,
         **{name: getattr(result, name) for name in FROM_THE_RUN},
-        settings=present({name: result.settings.get(name) for name in SETTINGS}),
+        settings=drop_none({name: result.settings.get(name) for name in SETTINGS}),
         findings=Findings((), tuple(runner.warnings)),
     )
     return with_estimates(evaluation, runner.learner)

@@ -9,8 +9,8 @@ from typing import Any
 
 from mcframe._util.errors import InputError, Refusal, finding_of
 from mcframe.api.loading import PolicyLike, load_policy, load_world
+from mcframe.api.opening import WorldLike
 from mcframe.api.solving import EPSILON
-from mcframe.config.sources import WorldLike
 from mcframe.homework.mark import Marks
 from mcframe.plugin import Option
 

@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
-from mcframe.config.settings import fraction
-from mcframe.config.sources import WorldLike, open_world
-from mcframe.mdp.model import MAX_REWARD
-from mcframe.mdp.policies import checked_policy, uniform_policy
+from mcframe.api.opening import WorldLike, open_world
+from mcframe.learn.settings import fraction
 from mcframe.plugin import Option
 from mcframe.plugin.registry import installed
 from mcframe.results.result import Result
 from mcframe.storage import run_file
-from mcframe.world import World, parse_policy, read_policy
-from mcframe.world.policy_tables import from_dict, from_function
+from mcframe.storage.tables.policy_files import parse_policy, read_policy
+from mcframe.storage.tables.policy_tables import from_dict, from_function
+from mcframe.worlds.model.model import MAX_REWARD
+from mcframe.worlds.policies import checked_policy, uniform_policy
+from mcframe.worlds.world import World
 
 QLike = str | os.PathLike[str] | ArrayLike | Result
 PolicyLike = str | os.PathLike[str] | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]
@@ -120,7 +121,7 @@ def make_env(
         raise Refusal("no-such-render-mode", found=repr(render_mode))
     spec = gymnasium.envs.registration.EnvSpec(
         "mcframe/World-v0",
-        "mcframe.view.environment:RenderedEnv",
+        "mcframe.report.environment:RenderedEnv",
         kwargs={"world": load_world(world), "render_mode": render_mode},
     )
     return gymnasium.make(spec, max_episode_steps=max_episode_steps)

@@ -10,18 +10,17 @@ import numpy as np
 
 from mcframe._util.errors import InputError, Refusal, finding_of
 from mcframe.api.loading import load_policy, load_q
-from mcframe.config.job import Job, command
-from mcframe.config.predicting import target_of
-from mcframe.config.resolving import resolve, warn_of_strangers
-from mcframe.config.settings import DECLARED, TABLES, Given, checked, present
-from mcframe.config.sources import MadeWorld, open_world, runs_code
-from mcframe.engine.checkpoint import load_state, save_state
-from mcframe.engine.driver import Watcher, drive, most_recorded, next_mark
-from mcframe.engine.kernel.episode import UNLIMITED
-from mcframe.engine.learner import Learner, Snapshot
-from mcframe.engine.tables import for_users
-from mcframe.engine.tracing import MOST_ROUNDS, Tracer
-from mcframe.mdp.model import Model
+from mcframe.api.opening import MadeWorld, open_world, runs_code
+from mcframe.learn.checkpoint import load_state, save_state
+from mcframe.learn.driver import Watcher, drive, most_recorded, next_mark
+from mcframe.learn.job import Job, command
+from mcframe.learn.kernel.episode import UNLIMITED
+from mcframe.learn.learner import Learner, Snapshot
+from mcframe.learn.predicting import target_of
+from mcframe.learn.resolving import resolve, warn_unseeded
+from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
+from mcframe.learn.tables import for_users
+from mcframe.learn.tracing import MOST_ROUNDS, Tracer
 from mcframe.messages import Finding
 from mcframe.plugin import Option
 from mcframe.plugin.fingerprint import mentions
@@ -33,10 +32,11 @@ from mcframe.results.result import Findings, Result, with_regret
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver, version_of
-from mcframe.world import World, known_model
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.world import World, known_model
 
 if TYPE_CHECKING:
-    from mcframe.exact.grading import Grader
+    from mcframe.judge.exact.grading import Grader
 
 TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=MOST_ROUNDS)
 TRACED = 3
@@ -68,7 +68,7 @@ class Runner:
         self._save(result, watcher)
         try:
             # scipy takes long to import, and commands that run nothing don't need it.
-            from mcframe.results.verdict import grader_for
+            from mcframe.judge.verdict import grader_for
 
             watcher.solving()
             result = self.grade(result, grader_for(self.job.world, exact))
@@ -114,7 +114,7 @@ class Runner:
 
     def grade(self, result: Result, grader: "Grader | Finding", with_causes: bool = True) -> Result:
         """A prediction learns no policy to grade, so it gains only its regret."""
-        from mcframe.results.verdict import graded
+        from mcframe.judge.verdict import graded
 
         if not isinstance(grader, Finding):
             result = with_regret(result, grader.optimum.values)
@@ -135,7 +135,7 @@ class Runner:
             findings=Findings((Finding("not-graded-yet"),)),
             history=(*self.history, self.learner.snapshot()),
             returns=self.learner.returns(),
-            tables=for_users(self.learner.tables, self.learner.slots),
+            tables=for_users(self.learner.tables, self.learner.action_index),
         )
 
     def _save(self, result: Result, watcher: Watcher) -> None:
@@ -145,7 +145,7 @@ class Runner:
 
 
 def prepare(world: World, given: Given, registry: Registry) -> Job:
-    tables = present({name: given.get(name) for name in TABLES})
+    tables = drop_none({name: given.get(name) for name in TABLES})
     read = {k: (load_q if k == "initial_q" else load_policy)(v, world) for k, v in tables.items()}
     named = {k: str(v) for k, v in tables.items() if isinstance(v, str | os.PathLike)}
     files = {
@@ -156,7 +156,7 @@ def prepare(world: World, given: Given, registry: Registry) -> Job:
         {**given, **read, **({"initial_policy": None} if is_uniform else {})}, world, registry
     )
     settings = replace(settings, target=target_of(settings, world.model))
-    warn_of_strangers(settings, registry)
+    warn_unseeded(settings, registry)
     if (start := settings.start[0]) != ANY:
         only = (np.arange(world.model.n_states) == start).astype(np.float64)
         world = replace(world, model=replace(known_model(world), start=only))
@@ -205,7 +205,7 @@ def resumed(
                 if checked(name, budget[name]) < (spent := getattr(result, name)):
                     raise Refusal("budget-is-spent", name=name, spent=spent)
         job = prepare(replace(world, source=saved.get("source")), given, registry)
-        job = replace(job, files=present({name: saved.get(f"{name}_file") for name in TABLES}))
+        job = replace(job, files=drop_none({name: saved.get(f"{name}_file") for name in TABLES}))
         runner = Runner(job)
         goes_on_in_place = out is None or out.resolve() == path.resolve()
         runner.saver = RunSaver(out or path, version if goes_on_in_place else None)

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Literal
 
 from mcframe.api.loading import PolicyLike, QLike, load_world
+from mcframe.api.opening import WorldLike
 from mcframe.api.runner import Runner, prepare, resumed
-from mcframe.config.seniority import yielded
-from mcframe.config.settings import keywords, present
-from mcframe.config.sources import WorldLike
-from mcframe.engine.driver import Watcher
-from mcframe.mdp.process import Label
+from mcframe.learn.driver import Watcher
+from mcframe.learn.seniority import yielded
+from mcframe.learn.settings import drop_none, keywords
 from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
 from mcframe.plugin.registry import installed
 from mcframe.results.result import Result, unless_interrupted
+from mcframe.worlds.process import Label
 
 
 def run(
@@ -72,7 +72,7 @@ def resume(
     `steps` or `episodes` is a new total, in place of the budget that it was saved with.
     A `py:` world that is played is run only if `world` names it again.
     """
-    budget = present({"steps": steps, "episodes": episodes})
+    budget = drop_none({"steps": steps, "episodes": episodes})
     result = resumed(Path(path), installed().extended(plugins), named=world, budget=budget).run(
         Watcher(), exact
     )

@@ -8,12 +8,12 @@ import numpy as np
 
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import load_world
-from mcframe.config.sources import WorldLike
-from mcframe.mdp.policies import epsilon_greedy
+from mcframe.api.opening import WorldLike
 from mcframe.plugin import Option
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.results.solution import Solution
-from mcframe.world import known_model
+from mcframe.worlds.policies import epsilon_greedy
+from mcframe.worlds.world import known_model
 
 EPSILON = Option("epsilon", 0.0, "The chance of a random action.", low=0, high=1)
 HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1, high=1_000_000)
@@ -35,7 +35,7 @@ def solve(
     `trace` keeps the first 20 rounds of policy iteration from the uniform policy, or so many.
     With "whole" it keeps them all, and shows every state of each.
     """
-    from mcframe.exact.optimal import optimum, policy_iteration_rounds
+    from mcframe.judge.exact.optimal import optimum, policy_iteration_rounds
 
     world, epsilon = load_world(world, gamma=gamma, changes=changes), EPSILON.checked(epsilon)
     horizon = None if horizon is None else HORIZON.checked(horizon)

@@ -7,8 +7,8 @@ from mcframe._util.errors import Refusal, reason_of
 from mcframe.book import coin, dense, episode_length, exploration, one_episode, soft, worked
 from mcframe.book.report import Report, policy_text
 from mcframe.messages.languages import language, speaking
-from mcframe.view.destinations import check_picture
-from mcframe.view.pictures.style import save, styled
+from mcframe.report.destinations import check_picture
+from mcframe.report.pictures.style import save, styled
 
 FIGURES = {
     "5.2": coin.figure,

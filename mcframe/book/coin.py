@@ -8,8 +8,8 @@ import mcframe
 from mcframe._util.arrays import Floats
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, words
-from mcframe.view.pictures.curves import log_steps
-from mcframe.view.pictures.style import INK, SERIES, sheet
+from mcframe.report.pictures.curves import log_steps
+from mcframe.report.pictures.style import INK, SERIES, sheet
 
 SHOWN, REPEATS = 200, 2000
 SIZES = np.array([1, 2, 5, 10, 20, 50, 100, 200])

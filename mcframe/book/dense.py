@@ -6,9 +6,9 @@ import mcframe
 from mcframe._util.arrays import Bools
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, words
-from mcframe.view.boards import boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import SERIES, sheet
+from mcframe.report.boards import boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import SERIES, sheet
 
 LENGTHS, SHORT = range(1, 17), 5
 TOO_MUCH = "tile c reward 0.8"

@@ -5,9 +5,9 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.view.boards import boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import sheet
+from mcframe.report.boards import boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import sheet
 
 BOTTOM_LEFT = 20
 

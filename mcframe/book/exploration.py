@@ -7,10 +7,10 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text
 from mcframe.messages import translatable, translated, words
-from mcframe.view.boards import Board, boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import INK, SERIES, sheet
-from mcframe.world import MOVES
+from mcframe.report.boards import Board, boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import INK, SERIES, sheet
+from mcframe.worlds.grid import MOVES
 
 PATHS, LONG, SEEDS = (100, 1_000, 10_000), 1_000_000, 40
 CLAIMS = {1.0: translatable("about 8,000 each"), 0.5: translatable("very uneven, over 250,000")}

@@ -6,9 +6,9 @@ import mcframe
 from mcframe._util.arrays import Bools, Ints
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, translated, words
-from mcframe.view.boards import boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import sheet
+from mcframe.report.boards import boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import sheet
 
 EPSILON, LENGTH, SEEDS = 0.5, 1_000_000, 21
 READINGS = {

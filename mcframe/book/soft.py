@@ -9,9 +9,9 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, policy_text, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.view.boards import boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import sheet
+from mcframe.report.boards import boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import sheet
 
 BOTH_PENALTIES = "boundary -1 plus tile"
 TARGET = 17

@@ -5,9 +5,9 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.view.boards import boards
-from mcframe.view.pictures import maps
-from mcframe.view.pictures.style import SERIES, sheet
+from mcframe.report.boards import boards
+from mcframe.report.pictures import maps
+from mcframe.report.pictures.style import SERIES, sheet
 
 BOOK_Q = [-10, 7.29, 7.29, -10, -9]
 LENGTH = 200

@@ -2,8 +2,8 @@ import typer
 
 from mcframe._util.errors import InputError, Refusal
 from mcframe.cli import flags, output
+from mcframe.report.terminal.worlds import show_world
 from mcframe.results.fields import FORMAT, world_fields
-from mcframe.view.terminal.worlds import show_world
 
 
 def check(

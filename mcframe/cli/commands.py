@@ -9,7 +9,7 @@ import typer
 from mcframe.cli.flags import sources_help
 from mcframe.cli.parsing import Command
 from mcframe.cli.run_flags import clashes, shared_flags, with_flags
-from mcframe.config.settings import DECLARED
+from mcframe.learn.settings import DECLARED
 from mcframe.plugin import Algorithm
 from mcframe.plugin.registry import Registry
 

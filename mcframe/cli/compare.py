@@ -4,12 +4,12 @@ from typing import Annotated, Any
 import typer
 
 from mcframe._util.errors import Refusal
+from mcframe.api.opening import GAMMA
 from mcframe.cli import flags, output, plot_flags, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.config.sources import GAMMA
+from mcframe.report.terminal.comparisons import show_comparison
 from mcframe.study.comparing import JOBS, SEEDS, planned, run_study
 from mcframe.study.study_files import shipped_studies
-from mcframe.view.terminal.comparisons import show_comparison
 
 CLUSTER_HELP = "Run on this Dask scheduler."
 CONFIG_HELP = f"A study in TOML, which flags override. Or one of: {', '.join(shipped_studies())}."

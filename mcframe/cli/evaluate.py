@@ -7,8 +7,8 @@ from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
-from mcframe.config.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, present
-from mcframe.view.terminal.reports import show_evaluation
+from mcframe.learn.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, drop_none
+from mcframe.report.terminal.reports import show_evaluation
 
 SETTINGS = (
     "start",
@@ -49,7 +49,7 @@ def evaluate(
 ) -> None:
     output.warn(context.obj.problems)
     output.check_files(plot)
-    given |= present({"algo": algo, "episodes": episodes})
+    given |= drop_none({"algo": algo, "episodes": episodes})
     given = run_flags.with_options(given, option, context.obj)
     opened = flags.open_world(context, world, gamma, changes)
     with ProgressBar() as bar:

@@ -6,8 +6,8 @@ import typer
 from mcframe._util.errors import Refusal
 from mcframe.cli import flags, output
 from mcframe.messages import words
+from mcframe.report.terminal.screen import say, say_whole, show_listing
 from mcframe.results.fields import FORMAT
-from mcframe.view.terminal.screen import say, say_whole, show_listing
 
 NUMBER_HELP = "5.2 to 5.8, dense-rewards, or all."
 PLOT_HELP = "The picture's own name: .png, .svg or .pdf."

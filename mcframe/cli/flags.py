@@ -9,15 +9,15 @@ import typer
 from rich.markup import escape
 
 from mcframe._util.errors import Refusal
+from mcframe.api import opening
 from mcframe.cli import output
 from mcframe.cli.language import composed
-from mcframe.config import sources
-from mcframe.config.settings import parse as parse
+from mcframe.learn.settings import parse as parse
 from mcframe.messages import Finding, sentences, translated, words
 from mcframe.plugin import Option, WorldSource
 from mcframe.plugin.registry import Registry
-from mcframe.view.extras import PATHS
-from mcframe.world import World
+from mcframe.report.extras import PATHS
+from mcframe.worlds.world import World
 
 WORLD_HELP = "A world file, a name from `mcframe worlds`, or a source such as py:FILE (see below)."
 Help = str | Callable[[], str] | None
@@ -77,7 +77,7 @@ def file(name: str, help: str) -> Any:
 def open_world(
     context: typer.Context, source: str, gamma: float | None, changes: list[str] | None
 ) -> World:
-    world = sources.open_world(source, gamma, changes or (), lambda: context.obj)
+    world = opening.open_world(source, gamma, changes or (), lambda: context.obj)
     output.warn(world.warnings)
     return world
 
@@ -90,7 +90,7 @@ def _parse_flag(option: Option, text: str) -> Any:
 
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP, show_default=False)]
-Gamma = Annotated[float | None, flag(sources.GAMMA, "World")]
+Gamma = Annotated[float | None, flag(opening.GAMMA, "World")]
 WorldNames = Annotated[list[str], typer.Argument(metavar="WORLD...", help=WORLD_HELP)]
 SET_HELP = "Replace a statement or a parameter: 'tile X reward -1', 'noise = 0'. Repeatable."
 Changes = Annotated[list[str] | None, text("--set", "STATEMENT", SET_HELP, "World")]

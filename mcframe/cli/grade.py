@@ -10,9 +10,9 @@ from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output
 from mcframe.cli.evaluate import POLICY_HELP
 from mcframe.cli.flags import flag, switch, text
-from mcframe.view import marks as marks_view
-from mcframe.view import pictures
-from mcframe.view.terminal.marks import show_marks
+from mcframe.report import marks as marks_view
+from mcframe.report import pictures
+from mcframe.report.terminal.marks import show_marks
 
 TABLES = typer.Argument(metavar="FILE...", help="Tables, or folders of them.", show_default=False)
 READING, MARKING = "Reading", "Marking"
@@ -61,7 +61,7 @@ def grade(
         if csv:
             marks_view.write_csv(marks, csv)
         if html:
-            from mcframe.view.web.marks import write_marks
+            from mcframe.report.web.marks import write_marks
 
             write_marks(marks, html)
         if plot and marks.marks:

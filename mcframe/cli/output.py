@@ -9,12 +9,12 @@ from rich.console import Console
 
 from mcframe._util.errors import Refusal
 from mcframe.messages import words
+from mcframe.report.comparisons import write_csv
+from mcframe.report.destinations import check_picture, check_suffix
+from mcframe.report.extras import extras, followed
+from mcframe.report.terminal.extras import show_extras
+from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
-from mcframe.view.comparisons import write_csv
-from mcframe.view.destinations import check_picture, check_suffix
-from mcframe.view.extras import extras, followed
-from mcframe.view.terminal.extras import show_extras
-from mcframe.view.terminal.screen import say_whole
 
 
 def results() -> Console:
@@ -65,7 +65,7 @@ def present(
         if csv:
             write_csv(thing, csv)
         if html:
-            from mcframe.view.web.page import write_page
+            from mcframe.report.web.page import write_page
 
             write_page(thing, html)
         if plot:

@@ -10,8 +10,9 @@ from mcframe._util.errors import Refusal
 from mcframe.cli import flags, output, run_flags
 from mcframe.messages import words
 from mcframe.plugin import Option
-from mcframe.view.terminal.screen import say_whole
-from mcframe.world import World, shipped_worlds
+from mcframe.report.terminal.screen import say_whole
+from mcframe.worlds.language.parsing import shipped_worlds
+from mcframe.worlds.world import World
 
 PORT = Option("port", None, "The port; 0 picks a free one.", type=int, low=0, high=65535)
 NO_BROWSER_HELP = "Only print the address."
@@ -28,7 +29,7 @@ def play(
     option: flags.Options = None,
 ) -> None:
     # aiohttp takes long to import, and no other command needs it.
-    from mcframe.play.offer import Offer, sheet_of
+    from mcframe.play.catalog import Offer, sheet_of
     from mcframe.play.requests import Sheet
     from mcframe.play.server import serve
 

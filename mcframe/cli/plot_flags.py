@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from mcframe._util.errors import Refusal
 from mcframe.cli.flags import switch, text
-from mcframe.config.settings import present
+from mcframe.learn.settings import drop_none
 
 PANEL = "A study's plot"
 X_HELP = "steps, episodes, or a setting, option or world's parameter that was swept."
@@ -20,7 +20,7 @@ Seeds = Annotated[bool, switch("--plot-seeds", "Draw each seed, in place of a ba
 
 def chart(plot: Path | None, x: X, y: Y, log: Log, y_range: Range, seeds: Seeds) -> dict[str, Any]:
     """As the keywords of `Comparison.plot`."""
-    given = present(
+    given = drop_none(
         {"x": x, "y": y or None, "log": log, "y_range": y_range, "each_seed": seeds or None}
     )
     if given and not plot:

@@ -10,8 +10,8 @@ from mcframe.messages import translated, words
 from mcframe.plugin import Metric, WorldSource
 from mcframe.plugin.kinds import ROLES, Plugin, short_kind
 from mcframe.plugin.registry import Registry
+from mcframe.report.terminal.screen import say, say_whole, show_listing
 from mcframe.results.fields import FORMAT
-from mcframe.view.terminal.screen import say, say_whole, show_listing
 
 app = typer.Typer(cls=Group)
 

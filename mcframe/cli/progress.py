@@ -7,10 +7,10 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from mcframe.cli import output
-from mcframe.engine.driver import Watcher
-from mcframe.engine.learner import Learner
+from mcframe.learn.driver import Watcher
+from mcframe.learn.learner import Learner
 from mcframe.messages import Finding, words
-from mcframe.view.terminal.screen import say
+from mcframe.report.terminal.screen import say
 
 QUIET_SECONDS = 0.5
 

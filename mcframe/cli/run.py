@@ -7,7 +7,7 @@ from mcframe._util.errors import Refusal
 from mcframe.api.runner import TRACE, TRACED, Runner, prepare, resumed
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.view.terminal.reports import show_result
+from mcframe.report.terminal.reports import show_result
 
 TRACED_HELP = f"Trace this many, in place of {TRACED}."
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, get_args
 from mcframe._util.errors import Refusal
 from mcframe.cli.flags import Help, flag, help_of, parse, switch
 from mcframe.cli.output import warn
-from mcframe.config.seniority import FIRST_FLAGS, is_senior
-from mcframe.config.settings import DECLARED, FOR_CONTROL
+from mcframe.learn.seniority import FIRST_FLAGS, is_senior
+from mcframe.learn.settings import DECLARED, FOR_CONTROL
 from mcframe.messages import Finding, sentences
 from mcframe.plugin import Option
 from mcframe.plugin.kinds import Plugin, described

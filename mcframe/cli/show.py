@@ -5,15 +5,15 @@ import typer
 
 from mcframe._util.errors import Refusal
 from mcframe.cli import flags, output, plot_flags
-from mcframe.config.job import run_command
+from mcframe.learn.job import run_command
 from mcframe.messages import words
+from mcframe.report.terminal.comparisons import show_comparison
+from mcframe.report.terminal.reports import show_result
+from mcframe.report.terminal.screen import say_whole
 from mcframe.results.result import Result
 from mcframe.study.charts import Chart
 from mcframe.study.comparing import load
 from mcframe.study.comparison import charted
-from mcframe.view.terminal.comparisons import show_comparison
-from mcframe.view.terminal.reports import show_result
-from mcframe.view.terminal.screen import say_whole
 
 
 def show(

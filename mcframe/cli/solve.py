@@ -8,14 +8,14 @@ from mcframe.api import solving
 from mcframe.cli import flags, output, sweeps
 from mcframe.cli.flags import flag
 from mcframe.cli.progress import ProgressBar
-from mcframe.config.settings import DECLARED, present
-from mcframe.config.starts import starting_at
+from mcframe.learn.settings import DECLARED, drop_none
+from mcframe.learn.starts import starting_at
+from mcframe.report.terminal.reports import show_solution
+from mcframe.report.terminal.sweeps import show_sweep
 from mcframe.results.series import Trace
 from mcframe.results.solution import Solution
 from mcframe.results.sweep import Sweep
-from mcframe.view.terminal.reports import show_solution
-from mcframe.view.terminal.sweeps import show_sweep
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 SWEEP_HELP = "Solve for each value of a parameter, side by side: 'noise = 0, 0.2'. Repeatable."
 START_HELP = "A state, by number or label, in place of the world's starts: s1 or 2,3."
@@ -48,7 +48,7 @@ def solve(
     plugin: flags.PluginFiles = None,
 ) -> None:
     output.check_files(plot)
-    asked = present({"epsilon": epsilon, "horizon": horizon})
+    asked = drop_none({"epsilon": epsilon, "horizon": horizon})
 
     def solved(opened: World, **settings: Any) -> Solution:
         solution = solving.solve(starting_at(start, opened), **settings)

@@ -13,7 +13,7 @@ from mcframe._util.errors import InputError, reason_of
 from mcframe.messages import Finding
 
 LOST_OUTPUT = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
-codecs.register_error("mcframe", lambda error: import_module("mcframe.view.text").stand_in(error))
+codecs.register_error("mcframe", lambda error: import_module("mcframe.report.text").stand_in(error))
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def warn(findings: Iterable[object]) -> None:
 
 
 def _fail(cause: object) -> None:
-    from mcframe.view.text import printable
+    from mcframe.report.text import printable
 
     print(printable(str(cause)), file=sys.stderr)
     sys.exit(2)

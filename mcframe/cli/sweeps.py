@@ -10,10 +10,10 @@ from typing import Any
 import typer
 
 from mcframe._util.errors import Refusal
+from mcframe.api import opening
 from mcframe.api.solving import EPSILON, HORIZON
 from mcframe.cli import flags, output
-from mcframe.config import sources
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 MOST_COMBINATIONS = 36
 # What can be swept beside gamma, unless the world has a parameter of that name.
@@ -54,7 +54,7 @@ def problems(
 
     def opened(discount: float | None, swept: Sequence[str] = ()) -> World:
         try:
-            return sources.open_world(source, discount, [*changes, *swept], lambda: context.obj)
+            return opening.open_world(source, discount, [*changes, *swept], lambda: context.obj)
         except Refusal as error:
             # A swept value is applied as --set's are, but that isn't the flag that was typed.
             if (found := error.finding.values).get("line") not in swept:
@@ -71,7 +71,7 @@ def problems(
         raise Refusal("sweep-twice", name=name)
     warned: set[str] = set()
     for one in combinations(values):
-        discount = flags.parse(sources.GAMMA, one.pop("gamma")) if "gamma" in one else gamma
+        discount = flags.parse(opening.GAMMA, one.pop("gamma")) if "gamma" in one else gamma
         settings = {o.name: flags.parse(o, one.pop(name)) for name, o in options.items()}
         world = opened(discount, [f"{name} = {value}" for name, value in one.items()])
         output.warn(warning for warning in world.warnings if warning not in warned)

@@ -3,13 +3,13 @@ from typing import Annotated, Any
 
 import typer
 
+from mcframe.api.opening import named_sources, no_such_world
 from mcframe.cli import flags, output
-from mcframe.config.sources import named_sources, no_such_world
 from mcframe.messages import translated, words
 from mcframe.plugin import WorldSource
+from mcframe.report.terminal.screen import say, show_listing
 from mcframe.results.fields import FORMAT
-from mcframe.view.terminal.screen import say, show_listing
-from mcframe.world import shipped_worlds
+from mcframe.worlds.language.parsing import shipped_worlds
 
 
 def worlds(

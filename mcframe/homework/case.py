@@ -6,7 +6,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe.homework.exercise import Answer
-from mcframe.homework.misfits import Misfits
+from mcframe.homework.fit_scores import Misfits
 from mcframe.homework.mistakes import Mistakes
 from mcframe.homework.tables import Table
 

@@ -5,9 +5,9 @@ import numpy as np
 from mcframe._util.arrays import Bools, Floats
 from mcframe.homework.case import Case
 from mcframe.homework.exercise import Answer
+from mcframe.homework.fit_scores import CEILING, FLOOR, Misfits, scatter, typical
 from mcframe.homework.layout_mistakes import best_reading
 from mcframe.homework.mark import Cause
-from mcframe.homework.misfits import CEILING, FLOOR, Misfits, scatter, typical
 from mcframe.homework.mistakes import ROUND_SIZES, SIZES
 from mcframe.messages import Finding
 

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mcframe._util.arrays import Bools, Floats, Ints, one_hot, owners
-from mcframe.exact.optimal import Optimum, optimum
-from mcframe.exact.policy_values import Values, evaluate_policy
-from mcframe.mdp.model import Model
-from mcframe.mdp.policies import soften
+from mcframe.judge.exact.optimal import Optimum, optimum
+from mcframe.judge.exact.policy_values import Values, evaluate_policy
 from mcframe.messages import Finding
-from mcframe.world import World, known_model
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.policies import soften
+from mcframe.worlds.world import World, known_model
 
 
 class Answer(NamedTuple):

@@ -18,10 +18,11 @@ from mcframe.homework.names import KINDS
 from mcframe.homework.sheets import Content
 from mcframe.messages import Finding
 from mcframe.storage import run_file
-from mcframe.world import World, parse_policy
-from mcframe.world.file_kinds import binary_kind
-from mcframe.world.grid import ACTION_SIGNS
-from mcframe.world.source import legible
+from mcframe.storage.tables.policy_files import parse_policy
+from mcframe.worlds.grid import ACTION_SIGNS
+from mcframe.worlds.language.file_kinds import binary_kind
+from mcframe.worlds.language.source import legible
+from mcframe.worlds.world import World
 
 # A table may take this much for each entry, beyond a first mebibyte.
 BYTES_AN_ENTRY = 200

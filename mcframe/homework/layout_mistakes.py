@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from mcframe._util.arrays import Floats
 from mcframe.homework.case import Case
+from mcframe.homework.fit_scores import CEILING, scatter
 from mcframe.homework.mark import Cause
-from mcframe.homework.misfits import CEILING, scatter
 from mcframe.messages import Finding
 
 # How much each mistake must lower the logarithm of the misfit. A few entries fit anything.

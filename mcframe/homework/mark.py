@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats
-from mcframe._util.shown import Shown
+from mcframe._util.display import Shown
 from mcframe.messages import Finding
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 KIND_CODES = {"q": "kind-q", "v": "kind-v", "policy": "kind-policy"}
 

@@ -7,19 +7,19 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
-from mcframe.exact.policy_values import evaluate_policy
 from mcframe.homework.case import Case
 from mcframe.homework.diagnosis import diagnose
 from mcframe.homework.exercise import Exercise
 from mcframe.homework.mark import Cause, Choices, Mark
 from mcframe.homework.mistakes import Mistakes
 from mcframe.homework.names import actions_named
-from mcframe.homework.places import SPARED, Places
+from mcframe.homework.row_mapping import SPARED, Places
 from mcframe.homework.tables import Reader, Table
-from mcframe.mdp.policies import soften
-from mcframe.mdp.reach import reachable
+from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.messages import Finding
-from mcframe.world.names import state_names
+from mcframe.worlds.model.reach import reachable
+from mcframe.worlds.names import state_names
+from mcframe.worlds.policies import soften
 
 TOLERANCE = 0.02
 # A diagnosis solves the world some sixty times.

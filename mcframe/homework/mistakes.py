@@ -11,8 +11,8 @@ from mcframe._util.arrays import one_hot
 from mcframe._util.errors import InputError
 from mcframe.homework.exercise import Answer, Exercise
 from mcframe.homework.other_worlds import other_worlds
-from mcframe.mdp.policies import soften
 from mcframe.messages import Finding
+from mcframe.worlds.policies import soften
 
 # Each mistake that has a size: all the sizes that it is tried at, and those that are tried first.
 SIZES: dict[str, list[float]] = {

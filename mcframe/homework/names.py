@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mcframe.world.grid import ACTION_SIGNS
+from mcframe.worlds.grid import ACTION_SIGNS
 
 Part = int | str
 Key = tuple[Part, ...]

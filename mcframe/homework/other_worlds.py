@@ -9,10 +9,12 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Ints, owners
 from mcframe._util.errors import InputError
-from mcframe.mdp.model import Model
 from mcframe.messages import Finding
-from mcframe.world import MOVES, World, known_model, parse_world
-from mcframe.world.spec import Spec
+from mcframe.worlds.grid import MOVES
+from mcframe.worlds.language.parsing import parse_world
+from mcframe.worlds.language.spec import Spec
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.world import World, known_model
 
 
 def other_worlds(world: World) -> Iterator[tuple[str, Finding, Model]]:

@@ -14,8 +14,8 @@ import numpy as np
 
 from mcframe._util.errors import Refusal
 from mcframe.homework.names import KINDS, action_named, actions_in, key_of
-from mcframe.mdp.process import Process
-from mcframe.world.source import legible
+from mcframe.worlds.language.source import legible
+from mcframe.worlds.process import Process
 
 BLANKS = {"", "#", ".", "-", "--", "na", "n/a", "#n/a", "<na>", "none", "null", "nan", "wall"}
 KEY_HEADING = re.compile(

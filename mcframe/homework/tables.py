@@ -13,10 +13,10 @@ from mcframe._util.errors import Refusal
 from mcframe.homework import files
 from mcframe.homework.mark import KIND_CODES
 from mcframe.homework.names import Key, actions_in, actions_named, key_of
-from mcframe.homework.places import LACKING, SPARED, Layout, Places, Rows
+from mcframe.homework.row_mapping import LACKING, SPARED, Layout, Places, Rows
 from mcframe.homework.sheets import Content, cell_of
 from mcframe.messages import Finding
-from mcframe.world.source import legible
+from mcframe.worlds.language.source import legible
 
 # Probabilities may have been rounded to two places.
 SLACK = 0.03

@@ -9,10 +9,10 @@ from typing import Any
 
 from rich.console import Console
 
-from mcframe._util.shown import Pictured
+from mcframe._util.display import Pictured
 from mcframe.notebook import shell
-from mcframe.view import pictures
-from mcframe.view.terminal.anything import show_anything
+from mcframe.report import pictures
+from mcframe.report.terminal.anything import show_anything
 
 WIDTH = 100
 # Jupyter gives a <pre> in HTML the font of prose, in which no map lines up.
@@ -52,7 +52,7 @@ def show_figure(figure: Any) -> None:
 
 
 def png(figure: Any) -> bytes:
-    from mcframe.view.pictures.style import styled
+    from mcframe.report.pictures.style import styled
 
     with styled():
         figure.savefig(picture := BytesIO(), format="png", dpi=90)

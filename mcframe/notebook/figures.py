@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from mcframe._util.display import Shown
 from mcframe._util.errors import Refusal
-from mcframe._util.shown import Shown
 
 
 def figure(number: str | float, path: str | os.PathLike[str] | None = None) -> Any:
@@ -15,9 +15,9 @@ def figure(number: str | float, path: str | os.PathLike[str] | None = None) -> A
     """
     # These bring matplotlib, which takes long to import.
     from mcframe.notebook.display import in_notebook, show_figure, show_text
-    from mcframe.view.destinations import check_picture
-    from mcframe.view.pictures.style import save, styled
-    from mcframe.view.terminal.screen import say
+    from mcframe.report.destinations import check_picture
+    from mcframe.report.pictures.style import save, styled
+    from mcframe.report.terminal.screen import say
 
     # The book's figures use the public API, of which this is a part.
     figures = Shown._above("book").FIGURES

@@ -13,9 +13,9 @@ from aiohttp import WSMsgType, web
 
 from mcframe._util.errors import Refusal
 from mcframe.messages import Finding
-from mcframe.play.offer import MOST_BYTES, Offer
+from mcframe.play.catalog import MOST_BYTES, Offer
 from mcframe.plugin import pickling
-from mcframe.view.web.bundle import render
+from mcframe.report.web.bundle import render
 
 HOST, USUAL_PORT = "127.0.0.1", 8505
 MOST_WORKERS = 12

@@ -18,16 +18,17 @@ from typing import Any, BinaryIO
 import msgspec
 
 from mcframe._util.errors import InputError, Refusal, finding_of
+from mcframe.judge.verdict import grader_for
 from mcframe.messages import Finding
 from mcframe.play import requests
+from mcframe.play.catalog import Offer
 from mcframe.play.driving import SteeredAgent
-from mcframe.play.lesson import Lesson
-from mcframe.play.offer import Offer
-from mcframe.results.verdict import grader_for
-from mcframe.view.web.bundle import as_json
-from mcframe.view.web.frames import Framer
-from mcframe.view.web.layouts import layout
-from mcframe.world import World, parse_world
+from mcframe.play.session import Lesson
+from mcframe.report.web.bundle import as_json
+from mcframe.report.web.frames import Framer
+from mcframe.report.web.layouts import layout
+from mcframe.worlds.language.parsing import parse_world
+from mcframe.worlds.world import World
 
 
 class Worker:

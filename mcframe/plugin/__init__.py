@@ -2,9 +2,6 @@
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe._util.errors import InputError
-from mcframe.mdp.model import Model
-from mcframe.mdp.process import Environment, Player
-from mcframe.mdp.simulators.tabulating import tabulated
 from mcframe.messages import words
 from mcframe.messages.languages import add_translations
 from mcframe.plugin.files import UserFile
@@ -13,6 +10,9 @@ from mcframe.plugin.kinds import Algorithm, Metric, PolicyType, VisitStrategy, W
 from mcframe.plugin.measured import Exact, Snapshot
 from mcframe.plugin.options import Option, Setup, Table
 from mcframe.plugin.protocol import Rng, Run
+from mcframe.worlds.model.from_step.tabulating import tabulated
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.process import Environment, Player
 
 __all__ = [
     "Algorithm",

@@ -21,8 +21,8 @@ def not_offered(name: str) -> Finding:
     return Finding("only-in-prediction") if name == "v" else Finding("not-in-prediction", name=name)
 
 
-def is_engines(function: Callable[..., object]) -> bool:
-    return function.__module__.startswith("mcframe.engine.")
+def is_kernels_own(function: Callable[..., object]) -> bool:
+    return function.__module__.startswith("mcframe.learn.")
 
 
 def unseeded(plugins: Iterable[Plugin]) -> list[Finding]:
@@ -57,7 +57,7 @@ def failed(
         return PluginError(failure.code, **failure.values)
     if (
         isinstance(error, AttributeError)
-        and is_engines(type(error.obj))
+        and is_kernels_own(type(error.obj))
         and error.name in ("q", "best", "v")
     ):
         failure = not_offered(error.name)

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from mcframe._util.errors import InputError
 from mcframe.messages import Finding
-from mcframe.world.source import Place, Source, read_text
+from mcframe.worlds.language.source import Place, Source, read_text
 
 
 class UserFile:

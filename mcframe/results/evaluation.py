@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
-from mcframe._util.shown import Pictured
-from mcframe.config.settings import present
-from mcframe.engine.learner import Snapshot
-from mcframe.engine.tables import Tables
+from mcframe._util.display import Pictured
+from mcframe.learn.learner import Snapshot
+from mcframe.learn.settings import drop_none
+from mcframe.learn.tables import Tables
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
 from mcframe.results.result import Findings
-from mcframe.world import World, known_model
+from mcframe.worlds.world import World, known_model
 
 NO_FINDINGS = Findings(())
 BY_STATE = ("values", "estimates", "standard_errors", "intervals", "effective_sample_sizes")
@@ -77,7 +77,7 @@ class Evaluation(Pictured, fields.OfWorld):
 
     def stationary_distribution(self) -> Floats:
         """The share of an endless episode that is spent in each state; 0 where episodes end."""
-        from mcframe.exact.policy_values import stationary_distribution
+        from mcframe.judge.exact.policy_values import stationary_distribution
 
         return stationary_distribution(known_model(self.world), self.policy)
 
@@ -101,4 +101,4 @@ class Evaluation(Pictured, fields.OfWorld):
                 found[name] = value
         if self.returns is not None and self.settings and "record_every" in self.settings:
             found |= fields.recorded(self.history, self.returns)
-        return fields.world_fields(self.world) | present(found)
+        return fields.world_fields(self.world) | drop_none(found)

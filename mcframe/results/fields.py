@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, listed
-from mcframe.engine.learner import Snapshot
-from mcframe.exact.grade import Grade
-from mcframe.world import World
-from mcframe.world.names import state_labels
+from mcframe.judge.exact.grade import Grade
+from mcframe.learn.learner import Snapshot
+from mcframe.worlds.names import state_labels
+from mcframe.worlds.world import World
 
 FORMAT = 1
 

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mcframe._util.arrays import Floats, Ints
-from mcframe._util.shown import Pictured, Shown
-from mcframe.engine.learner import Snapshot
-from mcframe.engine.tables import Tables
-from mcframe.engine.tracing import Round
-from mcframe.exact.grade import Grade
+from mcframe._util.display import Pictured, Shown
+from mcframe.judge.exact.grade import Grade
+from mcframe.learn.learner import Snapshot
+from mcframe.learn.tables import Tables
+from mcframe.learn.tracing import Round
 from mcframe.messages import Finding, sentences
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
 from mcframe.results.series import History, Trace
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 _Work = TypeVar("_Work")
 

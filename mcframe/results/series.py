@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mcframe._util.arrays import Floats
-from mcframe._util.shown import Traced
-from mcframe.engine.learner import Snapshot
-from mcframe.world import World
+from mcframe._util.display import Traced
+from mcframe.learn.learner import Snapshot
+from mcframe.worlds.world import World
 
 _Item = TypeVar("_Item")
 _Round = TypeVar("_Round", bound=Traced)

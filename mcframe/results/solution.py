@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
-from mcframe._util.shown import Pictured
-from mcframe.mdp.policies import start_value
+from mcframe._util.display import Pictured
 from mcframe.results import fields
 from mcframe.results.series import Trace
-from mcframe.world import World, known_model
+from mcframe.worlds.policies import start_value
+from mcframe.worlds.world import World, known_model
 
 if TYPE_CHECKING:
-    from mcframe.exact.optimal import TextbookRound
+    from mcframe.judge.exact.optimal import TextbookRound
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -52,7 +52,7 @@ class Solution(Pictured, fields.OfWorld):
     @cached_property
     def ties_can_loop(self) -> bool:
         """Whether some choice among the tied actions never ends, and so loses value, at γ = 1."""
-        from mcframe.exact.optimal import ties_can_loop
+        from mcframe.judge.exact.optimal import ties_can_loop
 
         model = known_model(self.world)
         is_plain = model.gamma == 1 and not self.epsilon and self.horizon is None

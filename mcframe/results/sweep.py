@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcframe._util.shown import Pictured
+from mcframe._util.display import Pictured
 from mcframe.results import fields
 from mcframe.results.solution import Solution
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
-from mcframe.config.job import Job
+from mcframe.learn.job import Job
 from mcframe.messages import Finding
 from mcframe.storage import schemas
 from mcframe.storage.packing import pack_world
@@ -95,7 +95,7 @@ def opened(path: Path | None, creating: bool) -> Iterator["Store"]:
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self.connection, self.path = connection, path
-        connection.create_function("toggled", -1, _toggled)
+        connection.create_function("toggled", -1, _xor_checksum)
 
     def check(self) -> None:
         # One transaction, so that another command's runs can't arrive halfway through.
@@ -183,9 +183,9 @@ class Store:
         total = 0
         for table, columns in COLUMNS.items():
             definition = self._read("SELECT sql FROM sqlite_master WHERE name = ?", table)
-            total = _toggled(total, *definition)
+            total = _xor_checksum(total, *definition)
             for row in self.connection.execute(f"SELECT {', '.join(columns)} FROM {table}"):
-                total = _toggled(total, *row)
+                total = _xor_checksum(total, *row)
         return total
 
     def _read(self, query: str, *values: object) -> list[Any]:
@@ -228,7 +228,7 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _toggled(total: int, *row: object) -> int:
+def _xor_checksum(total: int, *row: object) -> int:
     """The checksum with a row put in, or taken out again: it is the XOR of the rows' hashes."""
     digest = hashlib.sha256()
     for value in row:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcframe._util.errors import Refusal
-from mcframe.config.job import MODEL_ARRAYS
-from mcframe.config.settings import present
-from mcframe.mdp.model import Model
-from mcframe.mdp.process import Environment
-from mcframe.world import World, known_model, parse_world
+from mcframe.learn.job import MODEL_ARRAYS
+from mcframe.learn.settings import drop_none
+from mcframe.worlds.language.parsing import parse_world
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.process import Environment
+from mcframe.worlds.world import World, known_model
 
 
 def pack_world(world: World) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
@@ -33,7 +34,7 @@ def pack_world(world: World) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     described |= {"changes": world.changes or None, "parameters": dict(world.parameters) or None}
     if isinstance(model, Model) and model.cells is not None:
         described["map"], arrays["world/cells"] = model.map, model.cells
-    return header | present(described), arrays
+    return header | drop_none(described), arrays
 
 
 def unpack_world(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> World:

@@ -17,18 +17,18 @@ from numpy.typing import NDArray
 
 from mcframe._util import files
 from mcframe._util.errors import InputError, Refusal, finding_of
-from mcframe.engine.checkpoint import RETURNS
-from mcframe.engine.kernel.earnings import MOST_RETURNS
-from mcframe.engine.learner import Snapshot
-from mcframe.engine.slots import Slots
-from mcframe.engine.tables import for_users
-from mcframe.exact.grade import Grade
+from mcframe.judge.exact.grade import Grade
+from mcframe.learn.action_index import ActionIndex
+from mcframe.learn.checkpoint import RETURNS
+from mcframe.learn.kernel.reward_totals import MOST_RETURNS
+from mcframe.learn.learner import Snapshot
+from mcframe.learn.tables import for_users
 from mcframe.messages import Finding
 from mcframe.messages.languages import ENGLISH, speaking
 from mcframe.results.result import Findings, Result
 from mcframe.storage import schemas
 from mcframe.storage.packing import pack_world, unpack_world
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 VERSION = 1
 HEADER = "mcframe-run.json"
@@ -109,7 +109,7 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
     result = Result(
         returns=returns,
         _state=state,
-        tables=for_users(_under("table.", state), Slots(world.model.available)),
+        tables=for_users(_under("table.", state), ActionIndex(world.model.available)),
         world=world,
         exact=grade,
         history=history,

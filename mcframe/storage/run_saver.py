@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
-from mcframe.engine.checkpoint import RETURNS
+from mcframe.learn.checkpoint import RETURNS
 from mcframe.messages import Finding
 from mcframe.results.result import Findings, Result
 from mcframe.storage import run_file

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 import msgspec
 
 from mcframe._util.errors import Refusal, finding_of
-from mcframe.config.settings import DECLARED, TABLES
+from mcframe.learn.settings import DECLARED, TABLES
 from mcframe.messages import Finding
 
 Scalar = bool | int | float | str

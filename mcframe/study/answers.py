@@ -7,16 +7,16 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, read_only
 from mcframe._util.errors import Refusal
-from mcframe.config.job import Job
-from mcframe.engine.learner import Snapshot
-from mcframe.mdp.model import Model
-from mcframe.mdp.reach import reachable
+from mcframe.learn.job import Job
+from mcframe.learn.learner import Snapshot
 from mcframe.messages import Finding
 from mcframe.plugin.protocol import ANY
-from mcframe.world import known_model
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.model.reach import reachable
+from mcframe.worlds.world import known_model
 
 if TYPE_CHECKING:
-    from mcframe.exact.grading import Grader
+    from mcframe.judge.exact.grading import Grader
 
 
 class Unknown:
@@ -55,7 +55,7 @@ class Answer:
             raise Refusal("metric-needs-control")
         key = (snapshot.policy if self._learns_policy else snapshot.greedy).tobytes()
         if self._losses is None or self._losses[0] != key:
-            from mcframe.results.stochastic import policy_losses
+            from mcframe.judge.stochastic import policy_losses
 
             if self._learns_policy:
                 self._losses = key, policy_losses(self.grader, snapshot.policy)
@@ -66,8 +66,8 @@ class Answer:
 
 def answer_for(job: Job, exact: bool | None) -> Answer | Unknown:
     # scipy takes long to import, and commands that run nothing don't need it.
-    from mcframe.exact.policy_values import evaluate_policy
-    from mcframe.results.verdict import grader_for
+    from mcframe.judge.exact.policy_values import evaluate_policy
+    from mcframe.judge.verdict import grader_for
 
     model, target = job.world.model, job.settings.target
     if target is not None and exact is not False and isinstance(model, Model):

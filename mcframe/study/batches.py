@@ -13,8 +13,8 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal
 from mcframe.api.runner import Runner
-from mcframe.config.job import Job, versions
-from mcframe.engine.driver import Watcher
+from mcframe.learn.driver import Watcher
+from mcframe.learn.job import Job, versions
 from mcframe.messages import Finding, languages
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.kinds import described
@@ -26,7 +26,7 @@ from mcframe.study.answers import Answer, Unknown, answer_for
 from mcframe.study.metrics import Asked, sealed
 
 if TYPE_CHECKING:
-    from mcframe.exact.grading import Grader
+    from mcframe.judge.exact.grading import Grader
 
 # A page shows one run of each combination, if its world is no larger than this.
 SAMPLE_PAIRS = 20_000
@@ -132,7 +132,7 @@ def _trial(
 
 
 def _gaps(job: Job, result: Result, grader: "Grader") -> Floats:
-    from mcframe.results.stochastic import reachable_gaps
+    from mcframe.judge.stochastic import reachable_gaps
 
     if job.settings.algo.learns_policy:
         return reachable_gaps(grader, result.history)

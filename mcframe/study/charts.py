@@ -13,11 +13,11 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
-from mcframe.config.settings import present
+from mcframe.learn.settings import drop_none
 from mcframe.messages import suggestion
 from mcframe.study.labels import is_of_the_world, names, without
-from mcframe.study.lines import Line
 from mcframe.study.measures import Measure
+from mcframe.study.variants import Line
 
 COUNTS = ("steps", "episodes")
 MOST_POINTS = 500
@@ -38,7 +38,7 @@ class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def changed(self, given: Mapping[str, Any]) -> "Chart":
         """The range and the scale of one measure don't suit another."""
-        own, given = msgspec.structs.asdict(self), present(given)
+        own, given = msgspec.structs.asdict(self), drop_none(given)
         if "y" in given or "x" in given:
             own |= {"log": None} | ({"y_range": None} if "y" in given else {})
         try:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from mcframe._util.errors import Refusal, finding_of
-from mcframe.engine.driver import Watcher
-from mcframe.engine.learner import Learner
+from mcframe.learn.driver import Watcher
+from mcframe.learn.learner import Learner
 from mcframe.messages import Finding
 from mcframe.storage.database import Trial
 from mcframe.study.batches import Batch, run_batch

@@ -7,16 +7,17 @@ from math import prod
 from typing import Any
 
 from mcframe._util.errors import InputError, Refusal
+from mcframe.api.opening import WorldLike, open_world
 from mcframe.api.runner import prepare
-from mcframe.config.job import Job
-from mcframe.config.played import played_digest
-from mcframe.config.resolving import applicable, resolve
-from mcframe.config.settings import Given, present
-from mcframe.config.sources import WorldLike, open_world
+from mcframe.learn.job import Job
+from mcframe.learn.resolving import applicable, resolve
+from mcframe.learn.settings import Given, drop_none
+from mcframe.plugin.environment_hash import environment_hash
 from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
 from mcframe.study import instances
-from mcframe.world import World, change_key
+from mcframe.worlds.language.parsing import change_key
+from mcframe.worlds.world import World
 
 MAX_COMBINATIONS = 10_000
 # Where each seed has a world of its own, they are all held at once.
@@ -34,7 +35,7 @@ def distinct_jobs(
 ) -> dict[Job, str]:
     """Each job, with the name that its world has in this study."""
     # The last study's world may have been edited since.
-    played_digest.cache_clear()
+    environment_hash.cache_clear()
     axes = dict(axes)
     gammas, changes = axes.pop("gamma", [None]), axes.pop("changes", [])
     alternatives = _change_axes([change for change in changes if change is not None])
@@ -43,7 +44,7 @@ def distinct_jobs(
     n *= len(as_written) + prod(map(len, alternatives))
     if not 0 < n <= MAX_COMBINATIONS:
         raise Refusal("too-many-combinations", n=n, most=MAX_COMBINATIONS)
-    asked = [present(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
+    asked = [drop_none(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
     taken = [applicable(given, registry) for given in asked]
     found: dict[str, tuple[Job, int]] = {}
     room = MAX_OUTCOMES

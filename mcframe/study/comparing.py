@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import PluginError, Refusal
-from mcframe.config.job import Job, command
-from mcframe.config.seniority import yielded
-from mcframe.config.settings import DECLARED, TABLES, Given, checked, present
-from mcframe.config.sources import WorldLike
-from mcframe.engine.driver import Watcher
-from mcframe.engine.learner import Learner
+from mcframe.api.opening import WorldLike
+from mcframe.learn.driver import Watcher
+from mcframe.learn.job import Job, command
+from mcframe.learn.learner import Learner
+from mcframe.learn.seniority import yielded
+from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.messages import Finding
 from mcframe.plugin import Metric, Model, Option
 from mcframe.plugin.registry import Registry, installed
@@ -41,7 +41,7 @@ from mcframe.study.metrics import (
     named,
 )
 from mcframe.study.study_files import overridden, read_study
-from mcframe.world import World
+from mcframe.worlds.world import World
 
 MAX_RUNS = 1_000_000
 SEEDS = Option("seeds", 10, "How many seeds, counted from --seed.", low=1, high=MAX_RUNS)
@@ -108,7 +108,7 @@ def planned(
     """From the keywords of `compare`, over those of any study file, and of `Comparison.plot`."""
     written, registry = ({}, registry) if config is None else read_study(config, registry)
     chart = written.pop("plot", Chart()).changed(plot)
-    given = overridden(written, present(keywords))
+    given = overridden(written, drop_none(keywords))
     if not (worlds := _listed(given.pop("worlds", []))):
         raise Refusal("no-worlds")
     wanted, known = named(given.pop("metrics", None)), registry.named(Metric)

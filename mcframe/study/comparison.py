@@ -8,7 +8,7 @@ from copy import copy
 from functools import cached_property
 from typing import Any
 
-from mcframe._util.shown import Pictured
+from mcframe._util.display import Pictured
 from mcframe.messages import Finding
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
@@ -17,9 +17,9 @@ from mcframe.study import statistics
 from mcframe.study.charts import Chart
 from mcframe.study.instances import pooled
 from mcframe.study.labels import names, with_parameters
-from mcframe.study.lines import Line, disputed_metrics
 from mcframe.study.measures import MEASURES, VARIANCE, Measure
 from mcframe.study.pairs import paired, paired_leader
+from mcframe.study.variants import Line, disputed_metrics
 
 FEWEST_SEEDS = 5
 

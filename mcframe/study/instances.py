@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from mcframe.config.job import Job
+from mcframe.learn.job import Job
 from mcframe.storage.database import Combination
 
 _BY_SEED = re.compile(r"\s*(?:let +)?([^\W\d][\w-]*)\s*[=:＝：]\s*seed\s*")

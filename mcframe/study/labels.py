@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mcframe.config.settings import DECLARED, TABLES
-from mcframe.world import change_key
+from mcframe.learn.settings import DECLARED, TABLES
+from mcframe.worlds.language.parsing import change_key
 
 OF_THE_PROBLEM = ("world", "set", "gamma", "start", "evaluate", "evaluate_file", "source")
 # What a user chooses first comes first, so that what merely follows from it can be left out.

@@ -13,7 +13,7 @@ import numpy as np
 
 from mcframe._util.arrays import read_only
 from mcframe._util.errors import PluginError, Refusal, finding_of
-from mcframe.engine.learner import Snapshot
+from mcframe.learn.learner import Snapshot
 from mcframe.plugin import Metric
 from mcframe.plugin.faults import authors_place
 from mcframe.plugin.fingerprint import fingerprint

@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 
 from mcframe._util.errors import Refusal, finding_of
-from mcframe.config.settings import DECLARED, TABLES
+from mcframe.learn.settings import DECLARED, TABLES
 from mcframe.messages import Finding, suggestion
 from mcframe.plugin import WorldSource
 from mcframe.plugin.registry import Registry
 from mcframe.study.charts import Chart
-from mcframe.world import change_key
-from mcframe.world.source import read_text
+from mcframe.worlds.language.parsing import change_key
+from mcframe.worlds.language.source import read_text
 
 SHIPPED = Path(__file__).with_name("experiments")
 Texts = str | list[str]

@@ -9,13 +9,13 @@ import numpy as np
 from mcframe._util.arrays import read_only
 from mcframe._util.errors import InputError, Refusal, finding_of
 from mcframe.api.loading import load_world
+from mcframe.api.opening import WorldLike
 from mcframe.api.runner import prepare
-from mcframe.config.sources import WorldLike
-from mcframe.engine.checkpoint import load_state, save_state
-from mcframe.engine.kernel.bound import bind
-from mcframe.engine.kernel.rng import Rng
-from mcframe.engine.learner import Learner
-from mcframe.engine.tables import new_table
+from mcframe.learn.checkpoint import load_state, save_state
+from mcframe.learn.kernel.bound import bind
+from mcframe.learn.kernel.rng import Rng
+from mcframe.learn.learner import Learner
+from mcframe.learn.tables import new_table
 from mcframe.messages import Finding, translated, words
 from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.kinds import ROLES, Algorithm, Metric, Plugin

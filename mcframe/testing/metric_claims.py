@@ -6,8 +6,8 @@ from functools import cache
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import load_world
 from mcframe.api.runner import Runner, prepare
-from mcframe.engine.driver import Watcher
-from mcframe.engine.learner import Snapshot
+from mcframe.learn.driver import Watcher
+from mcframe.learn.learner import Snapshot
 from mcframe.messages import words
 from mcframe.plugin import Metric
 from mcframe.plugin.pickling import dumps

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from mcframe.mdp.builders import OutcomeTable
-from mcframe.mdp.model import Model
 from mcframe.messages import translatable
+from mcframe.worlds.model.builders import OutcomeTable
+from mcframe.worlds.model.model import Model
 
 
 class Lesson(NamedTuple):

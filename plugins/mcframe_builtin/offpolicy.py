@@ -37,18 +37,18 @@ def take(run: Run, t: int, g: float, ratio: float, is_weighted: bool) -> None:
     run.average(t, g if is_weighted else ratio * g, ratio if is_weighted else 1.0)
 
 
-def is_a_race(setup: Setup) -> bool:
+def is_large_undiscounted(setup: Setup) -> bool:
     """Undiscounted and large: episodes have to end, and most actions will never be tried."""
     return setup.is_large and setup.gamma == 1 and not setup.textbook
 
 
 def length(setup: Setup) -> int:
-    return setup.length if is_a_race(setup) else 50
+    return setup.length if is_large_undiscounted(setup) else 50
 
 
 def initial_q(setup: Setup) -> float:
     """An untried action that is greedy ends the greedy stretch, and so all learning before it."""
-    return PESSIMISTIC if is_a_race(setup) else 0.0
+    return PESSIMISTIC if is_large_undiscounted(setup) else 0.0
 
 
 def tail(setup: Setup) -> int:

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import mcframe
-from mcframe.world import shipped_worlds
+from mcframe.worlds.language.parsing import shipped_worlds
 from tests.support import gambler, outcomes
 
 TABLED = [

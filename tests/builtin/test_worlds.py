@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe.config.job import MODEL_ARRAYS
+from mcframe.learn.job import MODEL_ARRAYS
 
 NAMES = "gambler easy21 blackjack jacks-car-rental chase racetrack-left racetrack-right"
 

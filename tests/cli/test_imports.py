@@ -17,7 +17,7 @@ HEAVY = {
     "jinja2",
     "loky",
     "gymnasium",
-    "mcframe.engine.compiler.linker",
+    "mcframe.learn.compiler.linker",
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mcframe.config import job
+from mcframe.learn import job
 from tests.support import COMMAND, process
 
 

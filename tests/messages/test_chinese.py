@@ -18,8 +18,8 @@ import mcframe
 from mcframe.cli import COMMANDS
 from mcframe.messages import languages, sentences, words
 from mcframe.messages.line_breaks import CLOSING, has_chinese
-from mcframe.view.pictures import fonts
-from mcframe.view.web import bundle
+from mcframe.report.pictures import fonts
+from mcframe.report.web import bundle
 from tests import translations
 from tests.browsing import Page, playground
 from tests.support import COMMAND, ROOT, numbers_of, process

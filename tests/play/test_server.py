@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import pytest
 
-from mcframe.play.offer import MOST_BYTES
+from mcframe.play.catalog import MOST_BYTES
 from tests.browsing import playground
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe.config.settings import DECLARED, TABLES
-from mcframe.play.offer import Offer, sheet_of
+from mcframe.learn.settings import DECLARED, TABLES
+from mcframe.play.catalog import Offer, sheet_of
 from mcframe.play.worker import Worker
 from mcframe.plugin import Algorithm, Option
 from mcframe.plugin.registry import installed
-from mcframe.world import shipped_worlds
+from mcframe.worlds.language.parsing import shipped_worlds
 
 TEXT = "slip left 0.2\ntile G reward 1 terminal # it's the goal\nmap\nS . .\n. # G\n"
 WORLD = {"name": "mine", "text": TEXT}

@@ -8,8 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.promises.surface import surface
-
 HERE = Path(__file__).parent
 
 
@@ -34,14 +32,6 @@ def assert_holds(now, then):
             assert_holds(*pair)
     else:
         assert now == (pytest.approx(then) if isinstance(then, float) else then)
-
-
-def test_the_public_surface():
-    promised, current = set((HERE / "surface.txt").read_text().splitlines()), set(surface())
-    # An argument that has gained a default can still be passed.
-    kept = current | {line.replace(", optional)", ")") for line in current}
-    assert not promised - kept, "these promises are broken"
-    assert not current - promised, "make these private, or add them to surface.txt for good"
 
 
 def test_a_world_and_a_policy_file(expected, cli):

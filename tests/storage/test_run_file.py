@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe.engine.driver import Watcher
+from mcframe.learn.driver import Watcher
 from tests.support import gambler, numbers_of, started, strict_json, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import mcframe
-from mcframe.engine.driver import Watcher
+from mcframe.learn.driver import Watcher
 from mcframe.storage import run_saver
 
 QUICK = "run book-3x3 --interpret --steps 300"

@@ -6,10 +6,10 @@ import pytest
 from matplotlib.figure import Figure
 
 import mcframe
+from mcframe.report import comparisons
+from mcframe.report.pictures.curves import draw_comparison, draw_learning
 from mcframe.storage.database import Combination
 from mcframe.study.comparison import Comparison, by_problem
-from mcframe.view import comparisons
-from mcframe.view.pictures.curves import draw_comparison, draw_learning
 
 TITLE = "w, 10 steps a run"
 

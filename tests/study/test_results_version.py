@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import mcframe
-from mcframe.config import job
+from mcframe.learn import job
 
 GOLDEN = Path(__file__).with_name("golden.json")
 RUNS = [

@@ -1,0 +1,183 @@
+"""From the ways to name a world to the world itself."""
+
+import inspect
+import os
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from mcframe._util import files
+from mcframe._util.errors import Refusal
+from mcframe.messages import Finding, suggestion, translated
+from mcframe.plugin import WorldSource
+from mcframe.plugin.faults import asking
+from mcframe.plugin.kinds import described
+from mcframe.plugin.parameters import GAMMA as GAMMA
+from mcframe.plugin.parameters import Parameters
+from mcframe.plugin.registry import Registry
+from mcframe.worlds.language.parsing import parse_world, read_world, shipped_worlds
+from mcframe.worlds.language.source import WorldError
+from mcframe.worlds.model.model import Model, end_at_absorbing_states
+from mcframe.worlds.process import Environment
+from mcframe.worlds.world import World
+
+
+class GymnasiumEnv(Protocol):
+    observation_space: Any
+
+
+WorldLike = str | os.PathLike[str] | World | Model | Environment | GymnasiumEnv
+
+RECOGNIZED_BYTES = 2**16
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MadeWorld(World):
+    """A source made it in this process, so it may be made again. A stored world never is one.
+
+    `own_gamma` is its discount without `--gamma`, and `package` is where its source came from.
+    """
+
+    own_gamma: float
+    package: str
+
+
+def open_world(
+    source: WorldLike,
+    gamma: float | None,
+    changes: str | Sequence[str] | None,
+    plugins: Callable[[], Registry],
+) -> World:
+    changes = () if changes is None else changes
+    if isinstance(changes, Mapping) or not all(isinstance(change, str) for change in changes):
+        raise Refusal("changes-not-statements")
+    changes = (changes,) if isinstance(changes, str) else tuple(changes)
+    gamma = None if gamma is None else GAMMA.checked(gamma)
+    if isinstance(source, Model | Environment):
+        source = World(name="model", model=source)
+    elif hasattr(source, "observation_space"):
+        source = _from_gymnasium(source, plugins())
+    if isinstance(source, World):
+        return _changed(source, gamma, changes, plugins)
+    if not isinstance(source, str | os.PathLike):
+        raise Refusal("no-kind-of-world", found=repr(source))
+    if isinstance(source, str) and "\n" in source:
+        return parse_world(source, changes=changes, gamma=gamma)
+    found = _find(os.fspath(source), plugins) if isinstance(source, str) else Path(source)
+    if isinstance(found, WorldSource):
+        return make_world(found, os.fspath(source), gamma, changes, plugins())
+    try:
+        return replace(read_world(found, changes=changes, gamma=gamma), source=os.fspath(source))
+    except WorldError:
+        _check_prefix(found, plugins())
+        raise
+
+
+def named_sources(registry: Registry) -> dict[str, WorldSource]:
+    """The sources that are one world each."""
+    return {name: s for name, s in registry.named(WorldSource).items() if not s.takes_argument}
+
+
+def no_such_world(name: str, registry: Registry, code: str = "no-such-world") -> Refusal:
+    guess = suggestion(name, [*shipped_worlds(), *named_sources(registry)])
+    if code == "no-such-file-or-world" and os.path.isfile(file := f"{name}.world"):  # noqa: PTH113
+        guess = Finding("did-you-mean", name=file)
+    return Refusal(code, name=name, guess=guess)
+
+
+def _from_gymnasium(env: Any, registry: Registry) -> World:
+    """Its name isn't `gym:ID`, which would open the registered one, without the user's changes."""
+    kind = type(getattr(env, "unwrapped", env)).__name__
+    name = getattr(getattr(env, "spec", None), "id", kind)
+    with asking(Finding("opening", name=name)):
+        return World(name=name, model=registry.find(WorldSource, "gym").function(env))
+
+
+def runs_code(name: str, registry: Registry) -> bool:
+    prefix, _, argument = name.partition(":")
+    source = registry.named(WorldSource).get(prefix)
+    runs = source is not None and source.runs_code
+    return runs(argument) if callable(runs) else runs
+
+
+def _find(name: str, plugins: Callable[[], Registry]) -> Path | WorldSource:
+    # Unlike Path's, these tests don't raise on a name that is too long or can't be looked up.
+    if os.path.isfile(name):  # noqa: PTH113
+        return Path(name)
+    if name in shipped_worlds():
+        return shipped_worlds()[name]
+    prefix, colon, argument = name.partition(":")
+    if source := plugins().named(WorldSource).get(prefix):
+        if source.takes_argument != bool(argument if source.recognizes else colon):
+            code = "source-needs-argument" if source.takes_argument else "source-takes-no-argument"
+            raise Refusal(code, name=name, source=prefix, summary=translated(source.summary))
+        return source
+    if not os.path.exists(name):  # noqa: PTH110
+        if re.fullmatch(r"[\w-]+", name):
+            raise no_such_world(name, plugins(), "no-such-file-or-world")
+        if colon and re.fullmatch(r"[a-z][\w-]+", prefix):
+            raise Refusal("no-such-source", name=name, source=prefix)
+    return Path(name)
+
+
+def _check_prefix(path: Path, registry: Registry) -> None:
+    # A pipe has been read already, and would keep us waiting.
+    head = files.head(path, RECOGNIZED_BYTES) if path.is_file() else b""
+    for source in registry.named(WorldSource).values():
+        with asking(described(source)):
+            if source.recognizes and source.recognizes(head.removeprefix(BOM_UTF8)):
+                raise Refusal("file-needs-prefix", path=str(path), source=source.name) from None
+
+
+def make_world(
+    source: WorldSource, name: str, gamma: float | None, changes: Sequence[str], registry: Registry
+) -> World:
+    parameters = Parameters(name, changes, source.options)
+    wanted = inspect.signature(source.function).parameters
+    offered = {"argument": name.partition(":")[2], "with_parameters": parameters.call}
+    offered |= parameters.of_options(are_all="with_parameters" not in wanted)
+    with asking(Finding("opening", name=name)):
+        model = source.function(**{key: offered[key] for key in wanted})
+    parameters.check_all_taken()
+    if hasattr(model, "observation_space"):
+        model = _from_gymnasium(model, registry).model
+    if not isinstance(model, Model | Environment):
+        raise Refusal("source-gave-no-model", source=name, found=repr(model))
+    own_gamma = parameters.gamma(model.gamma)
+    if (gamma := own_gamma if gamma is None else gamma) != model.gamma:
+        model = replace(model, gamma=gamma)
+        model = end_at_absorbing_states(model) if isinstance(model, Model) else model
+    return MadeWorld(
+        name=name,
+        source=name,
+        model=model,
+        changes=tuple(changes),
+        parameters=parameters.plain(),
+        own_gamma=own_gamma,
+        package=registry.packages[source],
+    )
+
+
+def _changed(
+    world: World, gamma: float | None, changes: tuple[str, ...], plugins: Callable[[], Registry]
+) -> World:
+    every = (*world.changes, *changes)
+    if changes and world.text is not None:
+        as_written = parse_world(world.text, changes=world.changes).model.gamma
+        if gamma is None and world.model.gamma != as_written:
+            gamma = world.model.gamma
+        changed = parse_world(world.text, name=world.name, changes=every, gamma=gamma)
+        return replace(changed, source=world.source)
+    if changes and isinstance(world, MadeWorld):
+        if gamma is None and world.model.gamma != world.own_gamma:
+            gamma = world.model.gamma
+        source = plugins().find(WorldSource, world.name.partition(":")[0])
+        return make_world(source, world.name, gamma, every, plugins())
+    if changes:
+        (parameters := Parameters(world.name, changes, ())).check_all_taken()
+        gamma = parameters.gamma(world.model.gamma) if gamma is None else gamma
+        world = replace(world, changes=every)
+    return world if gamma is None else replace(world, model=replace(world.model, gamma=gamma))

@@ -1,1 +1,0 @@
-"""A run's settings: declared once, given their defaults, resolved and recorded."""

@@ -1,1 +1,0 @@
-"""Runs plugins on a simulator, compiled or interpreted."""

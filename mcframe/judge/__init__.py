@@ -1,0 +1,1 @@
+"""How good a policy is: by the exact answer, or from samples."""

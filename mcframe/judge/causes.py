@@ -1,0 +1,123 @@
+"""Why a run can't learn much, and why one fell short."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mcframe._util.arrays import Bools
+from mcframe.judge.exact.grade import Grade
+from mcframe.judge.exact.grading import Grader
+from mcframe.judge.exact.policy_values import evaluate_policy
+from mcframe.learn.job import Job
+from mcframe.learn.learner import Learner
+from mcframe.messages import Finding
+from mcframe.plugin.faults import unseeded
+from mcframe.plugin.protocol import ANY
+from mcframe.results.result import Result
+from mcframe.worlds.names import state_names
+from mcframe.worlds.policies import epsilon_greedy
+
+FEW_SAMPLES = 100
+# States times steps. Past this, it takes too long to check whether cuts are to blame.
+MOST_BACKUPS = 50_000_000
+
+
+def warnings(job: Job) -> Iterator[Finding]:
+    """What the choice of plugins alone tells."""
+    algo, policy, visit = job.settings.algo, job.settings.policy, job.settings.visit
+    yield from unseeded(p for p in job.settings.options if str(p) not in job.built_in)
+    if algo.learns_policy and not any(table in algo.tables for table in policy.tables):
+        yield Finding("table-unread", algo=algo.name, policy=policy.name)
+    if algo.exploring_starts:
+        if job.settings.start[0] != ANY:
+            yield Finding("start-only-grades", algo=algo.name)
+        return
+    if not policy.explores:
+        yield Finding("nothing-explores", algo=algo.name, policy=policy.name)
+    if visit and visit.only_start:
+        yield Finding("only-starts-learn", algo=algo.name, visit=visit.name)
+
+
+def causes(
+    job: Job, result: Result, learner: Learner, grader: Grader, grade: Grade, close: Bools
+) -> list[Finding]:
+    """The likely causes of the wrong actions that the run could have got right.
+
+    `close` marks the near-ties. A cause that explains the scarcity of samples is given alone.
+    """
+    settings, world = job.settings, job.world
+    wrong = grade.wrong_action & (grade.reachable | settings.algo.exploring_starts)
+    if not wrong.any():
+        return []
+    if not result.visits.any():
+        return [Finding("no-samples")]
+    if not learner.policy.is_improved.any():
+        return [Finding("never-improved")]
+    is_best_soft = grade.soft_gap is not None and grade.soft_gap <= 0.05 * grade.start_gap < np.inf
+    if grade.start_gap > 0 and (is_best_soft or grade.soft_gap == 0):
+        return [Finding("epsilon-itself")]
+
+    if root := _long_tail(job, result, grader) or _hopeful_q(job, result, grade, wrong):
+        return [root]
+
+    if settings.algo.off_policy and settings.visit and grade.start_gap == np.inf:
+        return [Finding("greedy-ends-only")]
+
+    found = []
+    if (untried := world.model.available & (result.visits == 0) & wrong[:, None]).any():
+        states = state_names(world, untried.any(axis=1))
+        found.append(Finding("pairs-unvisited", n=int(untried.sum()), states=states))
+    if result.cut_episodes and settings.visit:
+        found += _cut_short(job, result, grader, wrong & ~close, learner.episode.horizon.steps)
+    if settings.average == "mean" and settings.algo.average:
+        found.append(Finding("means-never-forget"))
+    walks_there = not settings.algo.exploring_starts and 0 < grade.start_gap < np.inf
+    if walks_there and grader.nearby_gain(result.greedy) < 0.1 * grade.start_gap:
+        found.append(Finding("route-untried"))
+    samples = np.where(grader.optimum.best, result.visits, 0).max(axis=1)
+    if (scarce := wrong & (samples > 0) & (samples < FEW_SAMPLES)).any():
+        found.append(Finding("few-samples", n=FEW_SAMPLES, states=state_names(world, scarce)))
+    if found or settings.alpha:
+        return found or [Finding("step-size-noise")]
+    are_close = 2 * (wrong & close).sum() >= wrong.sum()
+    return [Finding("close-actions" if are_close else "estimates-lag")]
+
+
+def _long_tail(job: Job, result: Result, grader: Grader) -> Finding | None:
+    """Most steps went to tails far longer than the optimal policy needs, and left few episodes."""
+    settings = job.settings
+    share = result.cut_episodes * settings.tail / result.steps
+    are_few = result.episodes < FEW_SAMPLES * job.world.model.available.sum()
+    if settings.horizon == "adaptive" or share < 0.5 or not are_few:
+        return None
+    if settings.tail <= 10 * max(grader.longest_episode(), settings.length / 10):
+        return None
+    return Finding("tail-ate-budget", share=share, tail=settings.tail)
+
+
+def _hopeful_q(job: Job, result: Result, grade: Grade, wrong: Bools) -> Finding | None:
+    """In most wrong states that have samples, an action is greedy only because it has none."""
+    chosen = np.arange(len(wrong)), result.greedy
+    sampled = wrong & result.visits.any(axis=1)
+    hopeful = sampled & (result.visits[chosen] == 0) & (result.q[chosen] > grade.optimal_values)
+    if job.settings.algo.exploring_starts or 2 * hopeful.sum() <= sampled.sum():
+        return None
+    loops = not np.isfinite(grade.values[hopeful]).all()
+    states = state_names(job.world, hopeful)
+    return Finding("initial-q-loops" if loops else "initial-q-hopeful", states=states)
+
+
+def _cut_short(
+    job: Job, result: Result, grader: Grader, wrong: Bools, horizon: int
+) -> Iterator[Finding]:
+    """A cut is to blame where it hides more of the optimal value than the wrong action loses."""
+    model, best = grader.model, grader.optimum
+    if horizon * max(model.n_states, 1000) > MOST_BACKUPS:
+        return
+    seen = evaluate_policy(model, epsilon_greedy(model, best.greedy), horizon).values
+    loss = best.regret[np.arange(model.n_states), result.greedy]
+    hidden = wrong & (np.abs(best.values - seen) > loss) & (loss > 0)
+    if (unpaid := hidden & (seen == 0)).any():
+        yield Finding("cut-before-reward", steps=horizon, states=state_names(job.world, unpaid))
+    elif hidden.any():
+        yield Finding("cut-too-soon", steps=horizon, states=state_names(job.world, hidden))

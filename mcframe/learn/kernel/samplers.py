@@ -1,0 +1,149 @@
+"""Draws starts and outcomes. It is the only part of a run that holds the probabilities."""
+
+from typing import Protocol
+
+import numpy as np
+
+from mcframe._util.arrays import Floats, Ints, read_only
+from mcframe._util.errors import PluginError
+from mcframe.learn.action_index import ActionIndex
+from mcframe.learn.kernel.hints import index, prefetch
+from mcframe.learn.kernel.rng import ALL_32, Rng
+from mcframe.messages import Finding
+from mcframe.plugin.faults import asking
+from mcframe.plugin.protocol import ANY
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.process import Environment
+
+GOES_ON, ENDS, CUTS = 0, 1, 2
+# An outcome is drawn to within 10⁻⁹, as closely as a model's probabilities must sum to 1.
+OUTCOME_BITS, START_BITS = 31, 53
+# Below this chance, wrong guesses at the usual outcome cost more than the right ones save.
+WORTH_A_BET = 0.7
+# The 32-bit words of a card. The first two hold the reward.
+NEXT, FATE, WINDOW, WIDTH, FIRST, COUNT, CARD = range(2, 9)
+
+
+class Sampler(Protocol):
+    offers_starts: bool
+
+    def start(self, state: int) -> int:
+        """Begin an episode, in `state` unless that is ANY, and return its first state."""
+
+    def step(self, pair: int) -> tuple[int, float, int]:
+        """The next state, the reward, and GOES_ON, ENDS or CUTS."""
+
+
+class ModelSampler:
+    """In a large world a step waits for memory, so all that it usually needs is on one card.
+
+    A pair's card has its likeliest outcome, and the window of draws that give it. The processor
+    bets on that outcome and runs ahead. Any other draw is searched for among the pair's outcomes.
+    """
+
+    offers_starts = True
+
+    def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
+        self.rng = rng
+        self.starts = np.flatnonzero(model.start)
+        self.start_bounds = _bounds(model.start[self.starts], START_BITS).astype(np.int64)
+        counts = action_index.pack(np.diff(model.offsets)).ravel()
+        firsts = action_index.pack(model.offsets[:-1]).ravel()
+        self.is_certain = bool(counts.max() == 1)
+        unneeded: tuple[Ints, Ints] = np.empty(0, np.uint32), np.empty(0, np.uint32)
+        self.cards, self.bounds = unneeded if self.is_certain else _tables(model, firsts, counts)
+        self.card_rewards = self.cards.view(np.float64)
+        # With one outcome each, pairs index their outcomes directly.
+        chosen = firsts if self.is_certain else slice(None)
+        self.next_state = read_only(model.next_state[chosen].view(np.uint32))
+        self.reward = read_only(model.reward[chosen])
+        self.ends = read_only(model.ends[chosen].view(np.uint8))
+
+    def start(self, state: int) -> int:
+        if state != ANY:
+            return state
+        drawn = self.rng.bits() >> (63 - START_BITS)
+        return int(self.starts[_search(self.start_bounds, 0, len(self.starts), drawn)])
+
+    def step(self, pair: int) -> tuple[int, float, int]:
+        outcome = pair
+        if not self.is_certain:
+            cards, card = self.cards, CARD * int(pair)
+            drawn = self.rng.bits() >> (63 - OUTCOME_BITS)
+            if (drawn - int(cards[card + WINDOW])) & ALL_32 < cards[card + WIDTH]:
+                reward = self.card_rewards[card >> 1]
+                return index(cards[card + NEXT]), reward, index(cards[card + FATE])
+            first = index(cards[card + FIRST])
+            prefetch(self.next_state, first)
+            prefetch(self.reward, first)
+            prefetch(self.ends, first)
+            outcome = _search(self.bounds, first, cards[card + COUNT], drawn)
+        return index(self.next_state[outcome]), self.reward[outcome], index(self.ends[outcome])
+
+
+def _search(bounds: Ints, first: int, count: int, drawn: int) -> int:
+    """Find `drawn` among `count` entries by bisection, without a branch that chance decides."""
+    low, left = index(first), index(count)
+    while left > 1:
+        half = left >> 1
+        # All ones or 0. A shift by 63 would be seen through, and turned back into a branch.
+        low += half & (int(bounds[index(low + half - 1)]) - drawn - 1) >> 55
+        left -= half
+    return index(low)
+
+
+def _tables(model: Model, firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """The pairs' cards, and the outcomes' bounds. Made in blocks, to spare memory."""
+    bounds = np.zeros(len(model.probability), np.uint32)
+    room = np.zeros(CARD * (len(counts) + 1), np.uint32)
+    # No card may straddle two lines of cache.
+    cards = room[-room.ctypes.data // 4 % CARD :][: CARD * len(counts)].reshape(-1, CARD)
+    for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
+        pairs = np.flatnonzero(counts == count)
+        for block in np.array_split(pairs, 1 + len(pairs) * count // 2**16):
+            made, usual = np.zeros((len(block), CARD), np.uint32), firsts[block]
+            made[:, FIRST], made[:, COUNT], made[:, WIDTH] = usual, count, 2**OUTCOME_BITS
+            if count > 1:
+                outcomes = usual[:, None] + np.arange(count)
+                bounds[outcomes] = edges = _bounds(model.probability[outcomes], OUTCOME_BITS)
+                widths = np.diff(edges, prepend=0)
+                widest = np.arange(len(block)), widths.argmax(axis=1)
+                usual, width = outcomes[widest], widths[widest]
+                made[:, WINDOW] = edges[widest] - width
+                made[:, WIDTH] = width * (width >= WORTH_A_BET * 2**OUTCOME_BITS)
+            made[:, NEXT], made[:, FATE] = model.next_state[usual], model.ends[usual]
+            made.view(np.float64)[:, 0] = model.reward[usual]
+            cards[block] = made
+    return cards.ravel(), bounds
+
+
+def _bounds(probabilities: Floats, bits: int) -> Floats:
+    """Running totals of each row, as whole numbers that end at exactly 2 to the `bits`."""
+    totals = probabilities.cumsum(axis=-1)
+    return np.asarray(np.round(totals / totals[..., -1:] * 2.0**bits))
+
+
+class PlayerSampler:
+    """For a world that can only be played. It is never compiled."""
+
+    offers_starts = False
+
+    def __init__(self, environment: Environment, rng: Rng) -> None:
+        self.environment, self.rng = environment, rng
+        with asking(Finding("the-player")):
+            self.player = environment.player()
+
+    def start(self, state: int) -> int:
+        if state != ANY:
+            raise PluginError("own-starts-only")
+        # A seed for each episode leaves the player with nothing to save when the run is saved.
+        return self._checked(self.player.reset(self.rng.bits()))
+
+    def step(self, pair: int) -> tuple[int, float, int]:
+        state, reward, ended, cut = self.player.step(pair % self.environment.n_actions)
+        return self._checked(state), float(reward), ENDS if ended else CUTS if cut else GOES_ON
+
+    def _checked(self, state: int) -> int:
+        if not 0 <= state < self.environment.n_states:
+            raise PluginError("no-such-state", state=str(state))
+        return int(state)

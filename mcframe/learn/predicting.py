@@ -1,0 +1,65 @@
+"""How a prediction's plugins, policies and budget differ from those of control."""
+
+from dataclasses import replace
+
+from mcframe._util.arrays import Floats
+from mcframe._util.errors import Refusal
+from mcframe.learn import defaults
+from mcframe.learn.settings import Settings
+from mcframe.plugin import Algorithm, Option, PolicyType, Setup
+from mcframe.plugin.fingerprint import mentions
+from mcframe.plugin.protocol import ANY
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.policies import soften
+from mcframe.worlds.process import Process
+
+MONTE_CARLO = "mc"
+
+
+def _never_asked() -> None:
+    """A prediction improves no state, so its policy type is never called."""
+
+
+_EPSILON = Option("epsilon", None, "The chance of a random action.", type=float, low=0, high=1)
+FIXED = PolicyType("fixed", _never_asked, options=[_EPSILON])
+
+
+def as_prediction(algo: Algorithm) -> Algorithm:
+    """What an algorithm declares for control holds for its prediction only if that bootstraps."""
+    if (prediction := algo.prediction) is None:
+        raise Refusal("cannot-predict", algo=algo.name)
+    if algo.control and "v" not in mentions(prediction):
+        algo = replace(
+            algo, visit=algo.visit and "first", average=algo.average and "mean", defaults={}
+        )
+    return replace(
+        algo,
+        function=prediction,
+        average="mean" if algo.average == "recent" else algo.average,
+        defaults={"tail": _tail, **algo.defaults},
+        exploring_starts=False,
+        episodes=None,
+    )
+
+
+def target_of(settings: Settings, model: Process) -> Floats | None:
+    if settings.evaluate is None:
+        return None
+    target = soften(model, settings.evaluate, settings.options[settings.policy]["epsilon"] or 0.0)
+    acting = target if settings.behavior is None else settings.behavior
+    if (missed := ((target > 0) & (acting == 0)).any(axis=1)).any():
+        raise Refusal("behavior-misses-action", state=int(missed.argmax()) + 1)
+    return target
+
+
+def episode_budget(settings: Settings, model: Process) -> int | None:
+    """With no start, a prediction plays its episodes from each state in turn."""
+    episodes = min(filter(None, (settings.episodes, settings.own_episodes)), default=None)
+    takes_turns = settings.target is not None and settings.start[0] == ANY
+    if episodes and takes_turns and isinstance(model, Model):
+        return episodes * int((~model.terminal).sum())
+    return episodes
+
+
+def _tail(setup: Setup) -> int:
+    return defaults.prediction_tail(setup.gamma)

@@ -1,0 +1,63 @@
+"""`--start`: a state, or a state and its first action."""
+
+import re
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from mcframe._util.errors import Refusal
+from mcframe.messages import Finding
+from mcframe.plugin.protocol import ANY
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.names import Names, has_named_states, state_name
+from mcframe.worlds.world import World, known_model
+
+
+def find_start(typed: object, world: World) -> tuple[int, int]:
+    """The state and the action, counted from 0. Either may be ANY."""
+    model, states, actions = world.model, Names.of_states(world), Names.of_actions(world)
+    if typed is None:
+        return ANY, ANY
+    if not isinstance(model, Model):
+        raise Refusal("start-in-played-world")
+    text = ",".join(map(str, typed)) if isinstance(typed, tuple | list) else str(typed)
+    named, last = text, None
+    if states.find(text) is None and (pair := re.fullmatch("(.+)[,，](.+)", text)):
+        named, last = pair.groups()
+    if (state := states.find(named)) is None:
+        example, guess = state_name(world, 0), states.suggestion(named)
+        raise Refusal("start-unclear", start=text, last=model.n_states, first=example, guess=guess)
+    if model.terminal[state]:
+        raise Refusal("start-terminal", start=text)
+    if (labelled := states.by_label(named)) is not None and labelled != state:
+        clash = Finding("start-ambiguous", start=named, state=state + 1, other=labelled + 1)
+        warnings.warn(str(clash), stacklevel=2)
+    if last is None:
+        return state, ANY
+    if (action := actions.find(last)) is None or not model.available[state, action]:
+        offered = [
+            name for name, on in zip(model.actions, model.available[state], strict=True) if on
+        ]
+        raise Refusal(
+            "start-lacks-action", start=text, action=last.strip(" )"), actions=offered[:20]
+        )
+    return state, action
+
+
+def starting_at(typed: str | None, world: World) -> World:
+    """The world with this state as its only start."""
+    if typed is None:
+        return world
+    model, (state, action) = known_model(world), find_start(typed, world)
+    if action != ANY:
+        raise Refusal("start-without-action")
+    return replace(world, model=replace(model, start=1.0 * (np.arange(model.n_states) == state)))
+
+
+def start_name(start: tuple[int, int], world: World) -> str | None:
+    """As `find_start` reads it."""
+    if has_named_states(world):
+        names = zip((world.model.states or (), world.model.actions), start, strict=True)
+        return ",".join(str(labels[place]) for labels, place in names if place != ANY) or None
+    return ",".join(f"{k}{i + 1}" for k, i in zip("sa", start, strict=True) if i != ANY) or None

@@ -1,0 +1,37 @@
+"""The arrays that plugins keep between episodes. A run names each `KIND.NAME`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcframe.learn.action_index import ActionIndex
+from mcframe.plugin import Table
+
+Tables = dict[str, NDArray[Any]]
+
+
+def new_table(table: Table, shape: tuple[int, int], n_steps: int) -> NDArray[Any]:
+    sizes: dict[object, Any] = {
+        "pair": shape,
+        "state": shape[0],
+        "key": shape[0] * shape[1],
+        "step": n_steps,
+    }
+    return np.full(sizes.get(table.per, table.per), table.fill)
+
+
+def for_users(tables: Mapping[str, NDArray[Any]], action_index: ActionIndex) -> Tables:
+    """Copies, in the world's action numbers, under their plain names unless two have the same."""
+    names = {key: key.partition(".")[2] for key in tables}
+    counts = Counter(names.values())
+    return {
+        names[key] if counts[names[key]] == 1 else key: (
+            action_index.unpack(table, np.nan if table.dtype.kind == "f" else 0)
+            if table.shape == action_index.shape
+            else table.copy()
+        )
+        for key, table in tables.items()
+    }

@@ -1,0 +1,137 @@
+"""What the command line puts on offer. A page picks from it, and can name no file and no code."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mcframe._util.errors import Refusal
+from mcframe.api.opening import make_world, named_sources
+from mcframe.api.runner import prepare
+from mcframe.learn.job import Job
+from mcframe.learn.resolving import applicable
+from mcframe.learn.settings import DECLARED, FOR_CONTROL, parse
+from mcframe.messages import translated, words
+from mcframe.play.requests import Sheet
+from mcframe.plugin import Option
+from mcframe.plugin.kinds import ROLES, Plugin
+from mcframe.plugin.registry import Registry
+from mcframe.report.web.layouts import MOST_PAIRS
+from mcframe.worlds.language.parsing import parse_world, shipped_worlds
+from mcframe.worlds.language.source import read_text
+from mcframe.worlds.world import World
+
+MOST_BYTES = 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offer:
+    """`given` is the command line's world: a file's text, which may have faults, or a World."""
+
+    registry: Registry
+    given: Sheet | World | None = None
+    path: str | None = None
+    gamma: float | None = None
+    changes: tuple[str, ...] = ()
+    options: Mapping[str, Any]
+
+    def described(self) -> dict[str, Any]:
+        """For the page's menus and forms."""
+        given = Sheet(self.given.name, None, True) if isinstance(self.given, World) else self.given
+        changes = [*self.changes, *([] if self.gamma is None else [f"gamma {self.gamma:g}"])]
+        worlds = [Sheet(name, read_text(path)) for name, path in shipped_worlds().items()]
+        # An algorithm that only predicts has no policy to show.
+        learners = [p for p in self.registry.learners if getattr(p, "control", True)]
+        return {
+            "given": given,
+            "changes": changes,
+            "worlds": [*worlds, *map(Sheet, named_sources(self.registry))],
+            "summaries": {
+                name: translated(s.summary) for name, s in named_sources(self.registry).items()
+            },
+            "most_bytes": MOST_BYTES,
+            "settings": [*map(_field, _settings().values())],
+            "preset": {key: _typed(value) for key, value in self.options.items()},
+            "plugins": {
+                role: [_declared(p) for p in learners if isinstance(p, kind)]
+                for kind, role in ROLES.items()
+            },
+            "problems": [*map(str, self.registry.problems)],
+        }
+
+    def open(self, sheet: Sheet) -> World:
+        world = self._named(sheet) if sheet.text is None else self._written(sheet, sheet.text)
+        if (n := world.model.n_states * world.model.n_actions) > MOST_PAIRS:
+            raise Refusal("play-too-large", n=n, most=MOST_PAIRS)
+        return world
+
+    def job(self, sheet: Sheet, typed: Mapping[str, str]) -> Job:
+        options = {f"{p.name}.{o.name}": o for p in self.registry.learners for o in p.options}
+        allowed = _settings() | {key: o for key, o in options.items() if not _is_text(o)}
+        for key in typed.keys() - allowed.keys():
+            raise Refusal("play-not-offered", name=key)
+        given = {key: parse(allowed[key], text.strip()) for key, text in typed.items()}
+        fixed = {key: value for key, value in self.options.items() if key not in allowed}
+        chosen = {role: given[role] for role in ROLES.values() if role in given}
+        given = applicable(fixed | chosen, self.registry) | given
+        return prepare(self.open(sheet), given, self.registry)
+
+    def _written(self, sheet: Sheet, text: str) -> World:
+        name = re.sub(r"^-|[^\w. -]", "_", sheet.name[:80]) or "world"
+        if not sheet.is_given:
+            return parse_world(text, name=name)
+        world = parse_world(text, name=name, changes=self.changes, gamma=self.gamma)
+        is_as_saved = isinstance(self.given, Sheet) and text == self.given.text
+        return replace(world, source=self.path) if is_as_saved else world
+
+    def _named(self, sheet: Sheet) -> World:
+        if sheet.is_given and isinstance(self.given, World):
+            return self.given
+        if (source := named_sources(self.registry).get(sheet.name)) is None:
+            raise Refusal("play-not-offered", name=sheet.name)
+        return make_world(source, sheet.name, None, (), self.registry)
+
+
+def sheet_of(path: Path) -> Sheet:
+    text = read_text(path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if len(text.encode()) > MOST_BYTES:
+        raise Refusal("text-too-large", origin=str(path), most=MOST_BYTES // 2**20)
+    return Sheet(path.stem, text, is_given=True)
+
+
+def _is_text(option: Option) -> bool:
+    """Free text could be a file's name."""
+    return option.type is str and not option.choices
+
+
+def _settings() -> dict[str, Option]:
+    """Of texts, only those that are looked up in a list. A page chooses its own snapshots."""
+    names = (*ROLES.values(), "start")
+    options = {name: DECLARED[name].option for name in FOR_CONTROL if name != "record_every"}
+    options["initial_q"] = Option("initial_q", 0.0, words("Every q at first."))
+    return {name: o for name, o in options.items() if name in names or not _is_text(o)}
+
+
+def _declared(plugin: Plugin) -> dict[str, Any]:
+    fields = ("name", "policy", "visit")
+    options = [_field(option) | {"is_locked": _is_text(option)} for option in plugin.options]
+    return {name: getattr(plugin, name, None) for name in fields} | {
+        "summary": translated(plugin.summary),
+        "options": options,
+    }
+
+
+def _field(option: Option) -> dict[str, Any]:
+    return {
+        "name": option.name,
+        "flag": option.flag,
+        "help": translated(option.help),
+        "type": option.type.__name__,
+        "choices": option.choices,
+        "usual": "" if callable(option.default) else _typed(option.default),
+    }
+
+
+def _typed(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

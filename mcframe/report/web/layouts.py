@@ -1,0 +1,108 @@
+"""A world's layout as the pages' scripts take it. `scripts/types.d.ts` has the fields."""
+
+from typing import Any
+
+import numpy as np
+
+from mcframe._util.arrays import Bools, Ints
+from mcframe.messages import words
+from mcframe.report import boards, layouts, naming
+from mcframe.report.graphs import Graph
+from mcframe.worlds.grid import MOVES
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.names import state_label, state_name
+from mcframe.worlds.world import World
+
+MOST_PAIRS = 1_000_000
+# Of a world with many holdings or charts, a page gets so many boards, with so many cells in all.
+MOST_BOARDS, MOST_CELLS = 256, 300_000
+
+
+def layout(world: World, shown: Bools | None = None) -> dict[str, Any]:
+    model, states = world.model, range(world.model.n_states)
+    whole = boards.whole_map(world)
+    most = min(MOST_BOARDS, MOST_CELLS // whole.grid.tile_at.size) if whole else MOST_BOARDS
+    found = boards.charts(world, shown, most=max(2, most))
+    other = None if found else layouts.layout(world, shown)
+    if other is None:
+        kind, drawn = "map" if whole else "chart", [*map(_board, found)]
+    elif other.graph:
+        kind, drawn = "graph", [_row(np.array(states))]
+    elif other.line is not None:
+        order = other.line.argsort()
+        kind, drawn = "line", [_row(order, [f"{at:g}" for at in other.line[order]], model.axes)]
+    else:
+        kind, drawn = "list", [_list(model.n_states)]
+    occurs = ~model.terminal if shown is None else shown
+    return {
+        "name": world.name,
+        "summary": words(
+            "{states:state|states}, {actions:action|actions}, γ = {gamma:g}",
+            states=model.n_states,
+            actions=model.n_actions,
+            gamma=model.gamma,
+        ),
+        "gamma": model.gamma,
+        "kind": kind,
+        "boards": drawn,
+        "graph": _graph(other.graph, model.n_states) if other and other.graph else None,
+        "pool": pool(world) if found and found[0].is_pooled else None,
+        "names": [state_name(world, state) for state in states],
+        "labels": [state_label(world, state) for state in states] if other else [],
+        "start": int((model.start if isinstance(model, Model) else occurs).argmax()),
+        "available": model.available,
+        "actions": model.actions,
+        "signs": naming.signs(world),
+        "moves": [MOVES[way] for way in naming.directions(world) or ()] or None,
+        "amounts": naming.as_numbers(model.actions),
+        "key": [
+            (symbol, role.name.lower(), meaning)
+            for symbol, role, meaning in (naming.tile_key(whole.grid) if whole else ())
+        ],
+        "notes": [board.note for board in found[:1] if board.note],
+    }
+
+
+def pool(world: World) -> Ints:
+    """Of a world on its own map: each state's cell in reading order, or -1."""
+    model: Any = world.model
+    return np.where(model.cells[:, 0] < 0, -1, model.cells @ (len(model.map[0]), 1))
+
+
+def _board(board: boards.Board) -> dict[str, Any]:
+    grid = board.grid
+    return {
+        **{name: getattr(board, name) for name in ("title", "rows", "columns", "axes")},
+        "states": grid.state_at,
+        "tiles": grid.tile_at,
+        "symbols": grid.symbols,
+        "roles": [role.name.lower() for role in grid.roles],
+        "walls": grid.thin_walls,
+    }
+
+
+def _row(states: Ints, columns: list[str] | None = None, axes: Any = ()) -> dict[str, Any]:
+    grid = boards.bare(states[None])
+    return _board(boards.Board(grid, [""], columns or [""] * len(states), axes=axes))
+
+
+def _list(n_states: int) -> dict[str, Any]:
+    """Each cell has its state's name, so the rows and columns need none."""
+    width = int(np.ceil(np.sqrt(n_states)))
+    state_at = np.pad(np.arange(n_states), (0, -n_states % width), constant_values=-1)
+    grid = boards.bare(state_at.reshape(-1, width))
+    return _board(boards.Board(grid, [""] * len(grid.state_at), [""] * width))
+
+
+def _graph(graph: Graph, n_states: int) -> dict[str, Any]:
+    def edges(pair: tuple[int, int]) -> list[dict[str, Any]]:
+        own = [edge for edge in graph.edges if edge[:2] == pair]
+        return [e._asdict() | {"target": n_states if e.target is None else e.target} for e in own]
+
+    return {
+        "nodes": [(x, -y) for x, y in graph.states.values()],
+        "dots": [
+            {"state": pair[0], "action": pair[1], "at": (x, -y), "edges": edges(pair)}
+            for pair, (x, y) in graph.dots.items()
+        ],
+    }

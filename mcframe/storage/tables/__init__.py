@@ -1,0 +1,1 @@
+"""Reads the tables that users give: policies, action values and state values."""

@@ -1,0 +1,1 @@
+"""The world language: from a text to a Model."""

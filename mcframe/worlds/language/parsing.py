@@ -1,0 +1,125 @@
+"""From a world's text to the World."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mcframe.messages import Finding
+from mcframe.worlds.grid import Grid
+from mcframe.worlds.language import syntax
+from mcframe.worlds.language.compiler import compile_map
+from mcframe.worlds.language.named_states import compile_named
+from mcframe.worlds.language.rows import read_grid
+from mcframe.worlds.language.source import Place, Source, WorldError, legible, read_text
+from mcframe.worlds.language.spec import Spec
+from mcframe.worlds.language.statements import Reader, keys
+from mcframe.worlds.model.model import Model
+from mcframe.worlds.model.reach import reachable
+from mcframe.worlds.world import World
+
+MOST_WARNINGS = 10
+
+
+def read_world(path: Path, *, changes: Sequence[str] = (), gamma: float | None = None) -> World:
+    text = read_text(path)
+    return parse_world(text, name=path.stem, origin=str(path), changes=changes, gamma=gamma)
+
+
+def parse_world(
+    text: str,
+    *,
+    name: str = "world",
+    origin: str | None = None,
+    changes: Sequence[str] = (),
+    gamma: float | None = None,
+    edit: Callable[[Spec], None] | None = None,
+) -> World:
+    """`edit` may change what the statements have said, before that is compiled."""
+    source, spec = Source(text, origin or name), Spec()
+    readers = [Reader(source, spec, is_change=False)]
+    readers += [Reader(Source(change, "--set"), spec, is_change=True) for change in changes]
+    spec.check_kind()
+    parameters = spec.parameters.work_out()
+    for reader in readers:
+        reader.read()
+    if gamma is not None:
+        spec.gamma = gamma
+    if edit:
+        edit(spec)
+    if "states" in spec.names:
+        model, grid = compile_named(spec), None
+    elif spec.map and spec.rows:
+        model, grid = compile_map(spec, read_grid(spec.rows, spec), spec.map)
+    else:
+        raise Place(source, len(source.text.rstrip())).error("map-missing")
+    return World(
+        name=name,
+        model=model,
+        grid=grid,
+        text=text,
+        changes=tuple(changes),
+        warnings=tuple(map(str, _warnings(spec, grid, model))),
+        parameters=parameters,
+    )
+
+
+def change_key(change: str) -> tuple[str, ...]:
+    """What a `--set` replaces, in a world of any kind. Two with the same key are alternatives."""
+    source = Source(change, "--set")
+    name = syntax.assigned(source)
+    if name and name.word.lower() not in syntax.EXAMPLES:
+        return (name.word,)
+    try:
+        [statement] = Reader(source, Spec(), is_change=True).statements
+    except WorldError:
+        if name is None:
+            raise
+        # Another kind of world may have a parameter that is named like one of our statements.
+        return (name.word.lower(),)
+    key, *properties = keys(statement, source)
+    return key, *sorted(properties)
+
+
+def shipped_worlds() -> dict[str, Path]:
+    package = Path(__file__).parents[1]
+    # A wheel carries them inside the package, and a checkout has them beside it.
+    paths = [*package.glob("shipped/*.world")] or [*package.parents[1].glob("worlds/*.world")]
+    return dict(sorted((path.stem, path) for path in paths))
+
+
+def _warnings(spec: Spec, grid: Grid | None, model: Model) -> Iterator[Finding]:
+    yield from spec.warnings
+    lets = spec.parameters.lets
+    for name in [name for name in lets if name not in spec.parameters.used][:MOST_WARNINGS]:
+        yield Finding("let-unused", place=str(lets[name][0]), name=legible(name))
+    if grid:
+        yield from _map_warnings(spec, grid, model)
+    elif model.terminal.any():
+        for state in np.flatnonzero(model.terminal & ~reachable(model))[:MOST_WARNINGS]:
+            lost = spec.names["states"][state]
+            yield Finding("named-unreached", place=str(lost), name=legible(lost.word))
+
+
+def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Finding]:
+    on_map = set(grid.symbols)
+    unused = [symbol for symbol, tile in spec.tiles.items() if tile.place and symbol not in on_map]
+    for symbol in unused[:MOST_WARNINGS]:
+        yield Finding("tile-unused", place=str(spec.tiles[symbol].place), symbol=legible(symbol))
+    if spec.gust and not spec.strengths:
+        yield Finding("gust-without-wind")
+    ending = np.array([spec.tiles[symbol].has("terminal", "exit") for symbol in grid.symbols])
+    if not ending.any():
+        return
+    lost = ending[grid.tile_at]
+    if grid.placed is None:
+        lost[grid.state_at >= 0] &= ~reachable(model)
+    else:
+        lost[tuple(grid.cells.T)] = False
+    if n_lost := int(lost.sum()):
+        row, column = divmod(int(lost.argmax()), lost.shape[1])
+        symbol = grid.symbols[grid.tile_at[row, column]]
+        code = "exit-unreached" if symbol in grid.exits else "terminal-unreached"
+        more = Finding("nor-more", n=n_lost - 1) if n_lost > 1 else ""
+        where = {"place": str(spec.tiles[symbol].place), "row": row + 1, "column": column + 1}
+        yield Finding(code, symbol=legible(symbol), more=more, **where)

@@ -1,0 +1,159 @@
+"""Whether a simulator takes all its chance from `rng`, and the line where it doesn't."""
+
+import gc
+import inspect
+import os
+import pickle
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from types import CellType, FrameType, ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mcframe._util.inspecting import is_library, names_in
+from mcframe.messages import Finding
+from mcframe.worlds.model.from_step.branching import Branching, Stop
+
+# The calls that are made again under watch: the first ones, and then a share of the rest.
+FIRST_WATCHED, SHARE_WATCHED = 1_000, 0.01
+MOST_SEARCHED = 5_000
+SEEDING = random.Random.seed.__code__
+
+_T = TypeVar("_T")
+Line = tuple[str, int]
+
+
+class Differs(Stop):
+    def __init__(self, first: Any, second: Any) -> None:
+        super().__init__(Finding("step-unrepeatable"))
+        self.first, self.second = first, second
+
+
+class Watch:
+    """Generators that the functions can reach are watched all the time, and the rest by sample."""
+
+    def __init__(self, rng: Branching, functions: Iterable[object]) -> None:
+        self.rng, self.spent = rng, 0
+        shared = [random.random.__self__, np.random.get_bit_generator()]  # type: ignore[attr-defined]
+        self.generators = [*shared, *_generators(functions)]
+        self.marks = self._marks()
+
+    def repeated(self, work: Callable[[], _T]) -> _T:
+        """Does the work and, if it falls in the sample, does it again to the same result."""
+        result = work()
+        if self.spent <= FIRST_WATCHED + SHARE_WATCHED * self.rng.calls:
+            before = self.rng.calls
+            again = _profiled(work)
+            self.spent += 1 + self.rng.calls - before
+            if again != result:
+                raise Differs(result, again)
+        return result
+
+    def have_moved(self) -> bool:
+        """Whether any generator was drawn from since this was last asked."""
+        before, self.marks = self.marks, self._marks()
+        return before != self.marks
+
+    def refuse_if_drawing(self, work: Callable[[], object]) -> None:
+        """Follows the work line by line, which is slow, to find the one that draws."""
+        line: Line | None = None
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            nonlocal line
+            if not is_users(frame):
+                return None
+            if self.have_moved():
+                raise Stop(Finding("step-other-generator"), line)
+            line = frame.f_code.co_filename, frame.f_lineno
+            return trace
+
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            work()
+        finally:
+            sys.settrace(previous)
+
+    def _marks(self) -> list[object]:
+        return [
+            g.getstate() if isinstance(g, random.Random) else pickle.dumps(g.state)
+            for g in self.generators
+        ]
+
+
+def is_users(frame: FrameType) -> bool:
+    return not _is_library(frame.f_globals.get("__name__") or "")
+
+
+def first_line(function: Any) -> Line | None:
+    code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+    return (code.co_filename, code.co_firstlineno) if code else None
+
+
+def _is_library(module: str) -> bool:
+    return is_library(module) or module.startswith("mcframe.worlds.model.")
+
+
+def _profiled(work: Callable[[], _T]) -> _T:
+    # Another profiler may be one that can't be put back.
+    if sys.getprofile() is not None:
+        return work()
+    sys.setprofile(_refuse_outside_chance)
+    try:
+        return work()
+    finally:
+        sys.setprofile(None)
+
+
+def _refuse_outside_chance(frame: FrameType, event: str, called: Any) -> None:
+    """A generator that is made afresh takes its seed from the system."""
+    if called is os.urandom or (frame.f_code is SEEDING and frame.f_locals["a"] is None):
+        raise Stop(Finding("step-other-generator"))
+
+
+def _generators(roots: Iterable[object]) -> Iterator[Any]:
+    """Those in the functions' globals, closures, defaults and objects, nearest first."""
+    queue: list[Any] = list(roots)
+    met: set[int] = set()
+    names: set[str] = set()
+    for value in islice(queue, MOST_SEARCHED):
+        if id(value) in met:
+            continue
+        met.add(id(value))
+        if isinstance(value, np.random.Generator):
+            yield value.bit_generator
+        elif isinstance(value, np.random.RandomState):
+            yield value._bit_generator
+        elif isinstance(value, random.Random):
+            if not isinstance(value, random.SystemRandom | Branching):
+                yield value
+        else:
+            queue += _held_by(value, names)
+
+
+def _held_by(value: Any, names: set[str]) -> list[Any]:
+    """`names` gathers all that the code met so far mentions."""
+    if inspect.isfunction(value):
+        if _is_library(value.__module__ or ""):
+            return []
+        names |= (used := {*names_in(value.__code__)})
+        named = [value.__globals__.get(name) for name in sorted(used)]
+        hidden = value.__closure__, value.__defaults__, value.__kwdefaults__
+        return [*named, *hidden, getattr(value, "__wrapped__", None)]
+    if isinstance(value, list | tuple | dict):
+        return list(islice(value.values() if isinstance(value, dict) else value, 20))
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, ModuleType | type):
+        module = value.__module__ if isinstance(value, type) else value.__name__
+        wanted = () if _is_library(module) else sorted({*names, "__call__"})
+        return [vars(value).get(name) for name in wanted]
+    if inspect.isroutine(value):
+        return [getattr(value, "__func__", None), getattr(value, "__self__", None)]
+    if isinstance(value, CellType):
+        return gc.get_referents(value)
+    return [*getattr(value, "__dict__", {}).values(), type(value)]
