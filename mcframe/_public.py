@@ -1,9 +1,10 @@
 """What `import mcframe` offers."""
 
 from mcframe._util.errors import InputError
+from mcframe.api.environments import make_env
 from mcframe.api.evaluating import evaluate
 from mcframe.api.grading import grade
-from mcframe.api.loading import load_world, make_env
+from mcframe.api.opening import load_world
 from mcframe.api.running import resume, run
 from mcframe.api.solving import solve
 from mcframe.homework.mark import Mark, Marks

@@ -20,22 +20,27 @@ from typer import rich_utils
 
 from mcframe import cli
 from mcframe.cli.language import TYPERS_WORDS
-from mcframe.messages import languages, templates
+from mcframe.messages import languages
 from mcframe.plugin.registry import Registry, installed
+from mcframe.storage.run_file import templates_of_0_2
 
 ROOT = Path(__file__).parents[1]
 PO = ROOT / "mcframe/messages/zh_CN/LC_MESSAGES/mcframe.po"
 MO = PO.with_suffix(".mo")
 FILE_ERRORS = EACCES, EEXIST, EISDIR, ENAMETOOLONG, ENOENT, ENOSPC, ENOTDIR, EPERM, EROFS
+TAKES_TEMPLATE = r"words|translatable|Message|Refusal|Damaged|(Plugin|Row|World|Unbounded)Error"
+TAKES_TEMPLATE += r"|.*(?<!file)\.error"
 KEYWORDS = dict.fromkeys(["words", "translatable", "t"])
 
 
 def messages():
     """Each message, and where it comes from, with no line number."""
-    found = {text: f"finding {code}" for code, text in sorted(templates().items())}
+    found = {}
     for path in sorted([*ROOT.glob("mcframe/**/*"), *ROOT.glob("plugins/mcframe_builtin/**/*")]):
         for text in written_in(path):
             found.setdefault(text, path.relative_to(ROOT).as_posix())
+    for text in templates_of_0_2().values():
+        found.setdefault(text, "saved runs of 0.2.0")
     for text in _help():
         found.setdefault(text, "help")
     for text in map(os.strerror, FILE_ERRORS):
@@ -43,12 +48,20 @@ def messages():
     return found
 
 
+def template_of(call):
+    """The argument of this call that is a template, if it takes one."""
+    name, arguments = ast.unparse(call.func), call.args
+    if name == "partial" and arguments:
+        name, arguments = ast.unparse(arguments[0]), arguments[1:]
+    place = 1 if name == "Finding" else 0 if re.fullmatch(TAKES_TEMPLATE, name) else len(arguments)
+    return arguments[place] if place < len(arguments) else None
+
+
 def written_in(path):
     if path.suffix == ".py":
         # Babel's own extractor doesn't look into f-strings on Python 3.11.
         calls = [n for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Call)]
-        firsts = [c.args[0] for c in calls if c.args and ast.unparse(c.func) in KEYWORDS]
-        return sorted(first.value for first in firsts if isinstance(first, ast.Constant))
+        return sorted(t.value for t in map(template_of, calls) if isinstance(t, ast.Constant))
     if path.suffix == ".js":
         return sorted(text for _, text, *_ in extract_from_file("javascript", path, KEYWORDS))
     if path.suffix == ".html":

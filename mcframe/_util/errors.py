@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from mcframe.messages import Finding, translated
+from mcframe.messages import Message, translated
 
 
 class InputError(ValueError):
@@ -15,14 +15,14 @@ class InputError(ValueError):
 
 
 class Refusal(InputError):
-    """One of our own, which is a finding. Plugins raise a plain InputError, in their own words."""
+    """One of our own, which can be worded in either language. Plugins raise an InputError."""
 
-    def __init__(self, code: str, /, **values: Any) -> None:
-        self.finding = Finding(code, **values)
-        super().__init__(str(self.finding))
+    def __init__(self, template: str, /, **values: Any) -> None:
+        self.message = Message(template, **values)
+        super().__init__(str(self.message))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), self.finding.code, **self.finding.values), ()
+        return partial(type(self), self.message.template, **self.message.values), ()
 
 
 class PluginError(Refusal):
@@ -38,10 +38,10 @@ def reason_of(error: Exception) -> str:
     return translated(getattr(error, "strerror", None) or str(error))
 
 
-def finding_of(error: BaseException) -> Finding:
-    """Any error as a finding, to be quoted in another."""
+def message_of(error: BaseException) -> Message:
+    """Any error as a message, to be quoted in another."""
     if isinstance(error, Refusal):
-        return error.finding
+        return error.message
     if isinstance(error, InputError):
-        return Finding("as-written", text=str(error))
-    return Finding("exception", kind=type(error).__name__, text=str(error))
+        return Message("{text}", text=str(error))
+    return Message("{kind}: {text}", kind=type(error).__name__, text=str(error))

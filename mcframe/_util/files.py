@@ -51,9 +51,11 @@ def replacing(path: Path, place: Callable[[Path], None] | None = None) -> Iterat
 def _draft(path: Path) -> Iterator[Path]:
     try:
         if path.exists() and not path.is_file():
-            raise Refusal("not-a-file", path=str(path))
+            raise Refusal(
+                "Can't write {path}: it is a folder or a device, not a file.", path=str(path)
+            )
         if is_read_only(path):
-            raise Refusal("file-is-read-only", path=str(path))
+            raise Refusal("{path} is read-only, and is left as it is.", path=str(path))
         draft = path.resolve().with_name(f".mcframe-{secrets.token_hex(6)}.part")
         draft.touch(exist_ok=False)
         try:
@@ -62,4 +64,6 @@ def _draft(path: Path) -> Iterator[Path]:
             with suppress(OSError):
                 draft.unlink()
     except OSError as error:
-        raise Refusal("cannot-write", path=str(path), cause=reason_of(error)) from None
+        raise Refusal(
+            "Can't write {path}: {cause}.", path=str(path), cause=reason_of(error)
+        ) from None

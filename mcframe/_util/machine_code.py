@@ -20,7 +20,7 @@ import numba
 import numpy as np
 
 from mcframe._util.cache import digest, entry, read, write
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 # Raise it once tests/engine and tests/plugin pass on a newer one.
 NEWEST_TESTED = (0, 68)
@@ -35,14 +35,22 @@ def is_numba_tested() -> bool:
     if tuple(map(int, numba.__version__.split(".")[:2])) <= NEWEST_TESTED:
         return True
     newest = ".".join(map(str, NEWEST_TESTED))
-    warn(Finding("numba-untested", version=numba.__version__, newest=newest))
+    warn(
+        Message(
+            "numba {version} is newer than any that this mcframe was tested with. Runs start more "
+            "slowly, as each is first checked against plain Python. To avoid that, upgrade "
+            "mcframe or install numba {newest}.",
+            version=numba.__version__,
+            newest=newest,
+        )
+    )
     return False
 
 
-def warn(finding: Finding) -> None:
+def warn(finding: Message) -> None:
     """Once for each process, and not in a worker: the process that started it has warned."""
-    if finding.code not in _warned and not os.environ.get("MCFRAME_WORKER"):
-        _warned.add(finding.code)
+    if finding.template not in _warned and not os.environ.get("MCFRAME_WORKER"):
+        _warned.add(finding.template)
         warnings.warn(str(finding), RuntimeWarning, stacklevel=2)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import PolicyLike, load_policy, load_world
-from mcframe.api.opening import WorldLike
+from mcframe.api.loading import PolicyLike, load_policy
+from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import Runner, prepare
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
@@ -94,7 +94,9 @@ def evaluate_in(
     if "episodes" not in given:
         is_usual = given.get("algo", OFF_POLICY) == OFF_POLICY
         for name in given.keys() - WITHOUT_EPISODES - ({"algo"} if is_usual else set()):
-            raise Refusal("needs-episodes", name=name.replace("_", "-"))
+            raise Refusal(
+                "--{name} is for sampling, so it needs --episodes N.", name=name.replace("_", "-")
+            )
     if "start" in given:
         evaluation = replace(evaluation, start_state=find_start(given["start"], world)[0])
     if "episodes" not in given:

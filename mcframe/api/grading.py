@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mcframe._util.errors import InputError, Refusal, finding_of
-from mcframe.api.loading import PolicyLike, load_policy, load_world
-from mcframe.api.opening import WorldLike
+from mcframe._util.errors import InputError, Refusal, message_of
+from mcframe.api.loading import PolicyLike, load_policy
+from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.solving import EPSILON
 from mcframe.homework.mark import Marks
 from mcframe.plugin import Option
@@ -56,14 +56,14 @@ def grade(
         try:
             return marker.mark(table if file is None else Path(file), file)._within(task)
         except Refusal as fault:
-            raise Refusal("submission-unread", file=file or "table", fault=fault.finding) from None
+            raise Refusal("{file}: {fault}", file=file or "table", fault=fault.message) from None
     files = [*map(str, submissions([table] if _is_path(table) else table))]
     marks, faults = {}, {}
     for file in files:
         try:
             marks[file] = marker.mark(Path(file), file)._within(task)
         except InputError as fault:
-            faults[file] = finding_of(fault)
+            faults[file] = message_of(fault)
     return replace(task, files=files, marks=marks, _faults=faults)
 
 
@@ -77,7 +77,7 @@ def submissions(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
         below = sorted(entry for entry in path.rglob("*") if not os.path.isdir(entry))  # noqa: PTH112
         found += [f for f in below if not any(map(LITTER.fullmatch, f.relative_to(path).parts))]
     if not found:
-        raise Refusal("no-submissions", path=", ".join(map(str, paths)))
+        raise Refusal("There are no files in {path}.", path=", ".join(map(str, paths)))
     return list(dict.fromkeys(found))
 
 

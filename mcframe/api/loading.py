@@ -1,7 +1,7 @@
-"""`load_world` and `make_env`, and the ways to give a policy."""
+"""The ways to give a policy or action values."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,8 @@ from numpy.typing import ArrayLike
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
-from mcframe.api.opening import WorldLike, open_world
 from mcframe.learn.settings import fraction
 from mcframe.plugin import Option
-from mcframe.plugin.registry import installed
 from mcframe.results.result import Result
 from mcframe.storage import run_file
 from mcframe.storage.tables.policy_files import parse_policy, read_policy
@@ -26,16 +24,6 @@ from mcframe.worlds.world import World
 QLike = str | os.PathLike[str] | ArrayLike | Result
 PolicyLike = str | os.PathLike[str] | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]
 ONE_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_REWARD)
-
-
-def load_world(
-    source: WorldLike, *, gamma: float | None = None, changes: str | Sequence[str] = ()
-) -> World:
-    """The world of a path, a shipped name, `SOURCE:…`, a text of several lines, or a Model.
-
-    `gamma` replaces its discount, and `changes` are statements that replace its own, as `--set`.
-    """
-    return open_world(source, gamma, changes, installed)
 
 
 def load_policy(source: PolicyLike, world: World) -> Floats:
@@ -75,9 +63,17 @@ def load_q(source: QLike, world: World) -> float | Floats:
     except (TypeError, ValueError, OverflowError):
         q = np.empty(0)
     if q.shape != model.available.shape:
-        raise Refusal("initial-q-shape", states=model.n_states, actions=model.n_actions)
+        raise Refusal(
+            "--initial-q must be one number, or one for each state and action, as an array of "
+            "{states:,} by {actions:,}.",
+            states=model.n_states,
+            actions=model.n_actions,
+        )
     if not (np.abs(table := np.where(model.available, q, 0)) <= MAX_REWARD).all():
-        raise Refusal("initial-q-range", most=MAX_REWARD)
+        raise Refusal(
+            "The initial q of each action that exists must be a number from -{most:g} to {most:g}.",
+            most=MAX_REWARD,
+        )
     return table
 
 
@@ -87,7 +83,10 @@ def _read_q(source: str | os.PathLike[str], world: World) -> Any:
     if run_file.is_saved_run(Path(source)):
         return _saved_run(source, world).q
     if (array := _read_array(source)) is None:
-        raise Refusal("initial-q-unclear", found=str(source))
+        raise Refusal(
+            "--initial-q must be a number, a saved run or a .npy file, not {found!r:.60}.",
+            found=str(source),
+        )
     return array
 
 
@@ -101,27 +100,7 @@ def _read_array(path: str | os.PathLike[str]) -> Any:
 def _saved_run(path: str | os.PathLike[str], world: World) -> Result:
     saved, _ = run_file.read(Path(path))
     if saved.world.model.actions != world.model.actions:
-        raise Refusal("run-has-other-actions", path=str(path), actions=world.model.actions)
+        raise Refusal(
+            "{path} has other actions than {actions}.", path=str(path), actions=world.model.actions
+        )
     return saved
-
-
-def make_env(
-    world: WorldLike, *, max_episode_steps: int | None = None, render_mode: str | None = None
-) -> Any:
-    """A `gymnasium.Env` whose observations and actions are the world's, counted from 0.
-
-    Many worlds never end, so give `max_episode_steps` unless your own loop cuts episodes.
-    `render_mode` is "ansi" or "rgb_array". `reset(options={"state": …})` chooses the start.
-    """
-    try:
-        import gymnasium
-    except ImportError:
-        raise Refusal("needs-extra", library="Gymnasium", extra="gym") from None
-    if render_mode not in (None, "ansi", "rgb_array"):
-        raise Refusal("no-such-render-mode", found=repr(render_mode))
-    spec = gymnasium.envs.registration.EnvSpec(
-        "mcframe/World-v0",
-        "mcframe.report.environment:RenderedEnv",
-        kwargs={"world": load_world(world), "render_mode": render_mode},
-    )
-    return gymnasium.make(spec, max_episode_steps=max_episode_steps)

@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding, suggestion, translated
+from mcframe.messages import Message, suggestion, translatable, translated
 from mcframe.plugin import WorldSource
 from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import described
 from mcframe.plugin.parameters import GAMMA as GAMMA
 from mcframe.plugin.parameters import Parameters
-from mcframe.plugin.registry import Registry
+from mcframe.plugin.registry import Registry, installed
 from mcframe.worlds.language.parsing import parse_world, read_world, shipped_worlds
 from mcframe.worlds.language.source import WorldError
 from mcframe.worlds.model.model import Model, end_at_absorbing_states
@@ -45,6 +45,16 @@ class MadeWorld(World):
     package: str
 
 
+def load_world(
+    source: WorldLike, *, gamma: float | None = None, changes: str | Sequence[str] = ()
+) -> World:
+    """The world of a path, a shipped name, `SOURCE:…`, a text of several lines, or a Model.
+
+    `gamma` replaces its discount, and `changes` are statements that replace its own, as `--set`.
+    """
+    return open_world(source, gamma, changes, installed)
+
+
 def open_world(
     source: WorldLike,
     gamma: float | None,
@@ -53,7 +63,7 @@ def open_world(
 ) -> World:
     changes = () if changes is None else changes
     if isinstance(changes, Mapping) or not all(isinstance(change, str) for change in changes):
-        raise Refusal("changes-not-statements")
+        raise Refusal("`changes` are statements, as in ['step -1', 'tile X reward -5'].")
     changes = (changes,) if isinstance(changes, str) else tuple(changes)
     gamma = None if gamma is None else GAMMA.checked(gamma)
     if isinstance(source, Model | Environment):
@@ -63,7 +73,9 @@ def open_world(
     if isinstance(source, World):
         return _changed(source, gamma, changes, plugins)
     if not isinstance(source, str | os.PathLike):
-        raise Refusal("no-kind-of-world", found=repr(source))
+        raise Refusal(
+            "A world is a path, a name, a text or a Model, not {found:.60}.", found=repr(source)
+        )
     if isinstance(source, str) and "\n" in source:
         return parse_world(source, changes=changes, gamma=gamma)
     found = _find(os.fspath(source), plugins) if isinstance(source, str) else Path(source)
@@ -81,18 +93,27 @@ def named_sources(registry: Registry) -> dict[str, WorldSource]:
     return {name: s for name, s in registry.named(WorldSource).items() if not s.takes_argument}
 
 
-def no_such_world(name: str, registry: Registry, code: str = "no-such-world") -> Refusal:
+def no_such_world(name: str, registry: Registry, may_be_file: bool = False) -> Refusal:
     guess = suggestion(name, [*shipped_worlds(), *named_sources(registry)])
-    if code == "no-such-file-or-world" and os.path.isfile(file := f"{name}.world"):  # noqa: PTH113
-        guess = Finding("did-you-mean", name=file)
-    return Refusal(code, name=name, guess=guess)
+    if may_be_file and os.path.isfile(file := f"{name}.world"):  # noqa: PTH113
+        guess = Message("Did you mean `{name}`?", name=file)
+    if may_be_file:
+        return Refusal(
+            "There is no file {name!r}, and no shipped world of that name.{guess:?} See `mcframe "
+            "worlds`.",
+            name=name,
+            guess=guess,
+        )
+    return Refusal(
+        "No shipped world is named {name!r}.{guess:?} See `mcframe worlds`.", name=name, guess=guess
+    )
 
 
 def _from_gymnasium(env: Any, registry: Registry) -> World:
     """Its name isn't `gym:ID`, which would open the registered one, without the user's changes."""
     kind = type(getattr(env, "unwrapped", env)).__name__
     name = getattr(getattr(env, "spec", None), "id", kind)
-    with asking(Finding("opening", name=name)):
+    with asking(Message("opening {name}", name=name)):
         return World(name=name, model=registry.find(WorldSource, "gym").function(env))
 
 
@@ -112,14 +133,24 @@ def _find(name: str, plugins: Callable[[], Registry]) -> Path | WorldSource:
     prefix, colon, argument = name.partition(":")
     if source := plugins().named(WorldSource).get(prefix):
         if source.takes_argument != bool(argument if source.recognizes else colon):
-            code = "source-needs-argument" if source.takes_argument else "source-takes-no-argument"
+            code = (
+                translatable("Write the world {name!r} as {source}:…. {summary}")
+                if source.takes_argument
+                else translatable(
+                    "Write the world {name!r} as {source}, with nothing after it. {summary}"
+                )
+            )
             raise Refusal(code, name=name, source=prefix, summary=translated(source.summary))
         return source
     if not os.path.exists(name):  # noqa: PTH110
         if re.fullmatch(r"[\w-]+", name):
-            raise no_such_world(name, plugins(), "no-such-file-or-world")
+            raise no_such_world(name, plugins(), may_be_file=True)
         if colon and re.fullmatch(r"[a-z][\w-]+", prefix):
-            raise Refusal("no-such-source", name=name, source=prefix)
+            raise Refusal(
+                "There is no file {name!r}, and no source {source}. See `mcframe plugins`.",
+                name=name,
+                source=prefix,
+            )
     return Path(name)
 
 
@@ -129,7 +160,12 @@ def _check_prefix(path: Path, registry: Registry) -> None:
     for source in registry.named(WorldSource).values():
         with asking(described(source)):
             if source.recognizes and source.recognizes(head.removeprefix(BOM_UTF8)):
-                raise Refusal("file-needs-prefix", path=str(path), source=source.name) from None
+                raise Refusal(
+                    "{path} isn't in the world language, but looks like a file for {source}:. "
+                    "Write the world as {source}:{path}",
+                    path=str(path),
+                    source=source.name,
+                ) from None
 
 
 def make_world(
@@ -139,13 +175,17 @@ def make_world(
     wanted = inspect.signature(source.function).parameters
     offered = {"argument": name.partition(":")[2], "with_parameters": parameters.call}
     offered |= parameters.of_options(are_all="with_parameters" not in wanted)
-    with asking(Finding("opening", name=name)):
+    with asking(Message("opening {name}", name=name)):
         model = source.function(**{key: offered[key] for key in wanted})
     parameters.check_all_taken()
     if hasattr(model, "observation_space"):
         model = _from_gymnasium(model, registry).model
     if not isinstance(model, Model | Environment):
-        raise Refusal("source-gave-no-model", source=name, found=repr(model))
+        raise Refusal(
+            "The world source {source} must return a Model or an Environment, not {found:.60}.",
+            source=name,
+            found=repr(model),
+        )
     own_gamma = parameters.gamma(model.gamma)
     if (gamma := own_gamma if gamma is None else gamma) != model.gamma:
         model = replace(model, gamma=gamma)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcframe._util.errors import InputError, Refusal, finding_of
+from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.loading import load_policy, load_q
 from mcframe.api.opening import MadeWorld, open_world, runs_code
 from mcframe.learn.checkpoint import load_state, save_state
@@ -21,7 +21,7 @@ from mcframe.learn.resolving import resolve, warn_unseeded
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.learn.tables import for_users
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
-from mcframe.messages import Finding
+from mcframe.messages import Finding, translatable
 from mcframe.plugin import Option
 from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.hooks import PROJECT
@@ -42,6 +42,11 @@ TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=MOST_R
 TRACED = 3
 CHECKPOINT_SECONDS = 1.0
 
+RESUME_TAKES_NO_SETTINGS = translatable(
+    "--resume takes its world and settings from the file. Give no others, but for a new total of "
+    "--steps or --episodes."
+)
+
 
 class Runner:
     """One run, from where it stands to its end. With `out`, it is saved as it goes."""
@@ -57,13 +62,21 @@ class Runner:
         every, episodes = job.settings.record_every, self.learner.clock.max_episodes
         if every and episodes < UNLIMITED and episodes // every > most_recorded(self.learner):
             most = most_recorded(self.learner)
-            raise Refusal("too-many-snapshots", every=every, n=episodes // every, most=most)
+            raise Refusal(
+                "--record-every {every:,} would take {n:,} snapshots, and in this world a run "
+                "keeps at most {most:,}. Record less often.",
+                every=every,
+                n=episodes // every,
+                most=most,
+            )
 
     def run(
         self, watcher: Watcher, exact: bool | None, trace: int = 0, whole: bool = False
     ) -> Result:
         if self.job.settings.target is not None:
-            raise Refusal("run-does-not-evaluate")
+            raise Refusal(
+                "`run` learns a policy. To estimate a given one's values, use `evaluate`."
+            )
         result = replace(self.learn(watcher, trace, whole), _state=save_state(self.learner))
         self._save(result, watcher)
         try:
@@ -73,7 +86,7 @@ class Runner:
             watcher.solving()
             result = self.grade(result, grader_for(self.job.world, exact))
         except KeyboardInterrupt:
-            findings = Findings((Finding("not-graded-interrupted"),))
+            findings = Findings((Finding("not-graded-interrupted", "Not graded: interrupted."),))
             return replace(result, stopped="interrupted", findings=findings)
         self._save(result, watcher)
         verdict, notes = result.findings
@@ -104,7 +117,14 @@ class Runner:
         stopped = drive(learner, on_pause, on_mark if with_history else None, tracer)
         every, most = self.job.settings.record_every, most_recorded(learner)
         if every and learner.clock.episodes > every * (most + 1):
-            self.warnings.append(Finding("history-full", most=most))
+            self.warnings.append(
+                Finding(
+                    "history-full",
+                    "Snapshots stopped after {most:,}, which is all that a run keeps in this "
+                    "world. Raise --record-every.",
+                    most=most,
+                )
+            )
         context = RoundContext(
             self.job.world, whole, "visit" in self.record, learner.clock.episodes
         )
@@ -132,7 +152,15 @@ class Runner:
             seconds=self.learner.seconds,
             settings=self.record,
             exact=None,
-            findings=Findings((Finding("not-graded-yet"),)),
+            findings=Findings(
+                (
+                    Finding(
+                        "not-graded-yet",
+                        "Not graded: it was saved before its end. Go on with `mcframe run "
+                        "--resume`.",
+                    ),
+                )
+            ),
             history=(*self.history, self.learner.snapshot()),
             returns=self.learner.returns(),
             tables=for_users(self.learner.tables, self.learner.action_index),
@@ -184,26 +212,40 @@ def resumed(
     `budget` may hold a new total of `steps` or of `episodes`.
     """
     if named is not None and not runs_code(named, registry):
-        raise Refusal("resume-takes-no-settings")
+        raise Refusal(RESUME_TAKES_NO_SETTINGS)
     version, (result, state) = version_of(path), run_file.read(path)
     saved, world = result.settings, result.world
     if named not in (None, world.name):
-        raise Refusal("resume-takes-no-settings")
+        raise Refusal(RESUME_TAKES_NO_SETTINGS)
     try:
         for role in saved.keys() & ROLES.values():
             if all(plugin.name != saved[role] for plugin in registry.learners):
-                raise Refusal("resume-needs-plugin", name=saved[role])
+                raise Refusal(
+                    "it needs the plugin {name!r}. A saved run holds no code, so install that "
+                    "plugin or give its file with --plugin.",
+                    name=saved[role],
+                )
         if not isinstance(world.model, Model):
             if runs_code(world.name, registry) and not named:
                 typed = command("run", [world.name], {"resume": [path]})
-                raise Refusal("resume-runs-code", name=world.name, command=typed)
+                raise Refusal(
+                    "going on would run the code of {name!r}, and a saved run alone can't ask for "
+                    "that. If you trust that file, name it yourself: {command} (in Python, "
+                    "world={name!r})",
+                    name=world.name,
+                    command=typed,
+                )
             world = open_world(world.name, world.model.gamma, world.changes, lambda: registry)
         given = {name: saved.get(name) for name in DECLARED} | saved["options"]
         if budget:
             given |= {"steps": None, "episodes": None, **budget}
             for name in budget:
                 if checked(name, budget[name]) < (spent := getattr(result, name)):
-                    raise Refusal("budget-is-spent", name=name, spent=spent)
+                    raise Refusal(
+                        "--{name} is the total, and the run has had {spent:,} already.",
+                        name=name,
+                        spent=spent,
+                    )
         job = prepare(replace(world, source=saved.get("source")), given, registry)
         job = replace(job, files=drop_none({name: saved.get(f"{name}_file") for name in TABLES}))
         runner = Runner(job)
@@ -216,11 +258,18 @@ def resumed(
         ]
         # Our own plugins change with an upgrade, which must never lock a run in.
         if runner.record["versions"] != saved["versions"] or job.built_in & {*map(str, changed)}:
-            runner.warnings.append(Finding("other-versions"))
+            runner.warnings.append(
+                Finding(
+                    "other-versions",
+                    "It was saved by other versions, so it may differ from an unbroken run.",
+                )
+            )
         elif changed:
-            raise Refusal("resume-plugin-changed", plugin=described(changed[0]))
+            raise Refusal("{plugin} has changed since it was saved.", plugin=described(changed[0]))
     except InputError as error:
-        raise Refusal("cannot-resume", path=str(path), cause=finding_of(error)) from None
+        raise Refusal(
+            "Can't resume {path}: {cause}", path=str(path), cause=message_of(error)
+        ) from None
     runner.learner.seconds, runner.history = result.seconds, list(result.history[:-1])
     if any(runner.record.get(name) != saved.get(name) for name in ("steps", "episodes")):
         _extend(runner, result.history[-1])
@@ -235,6 +284,12 @@ def _extend(runner: Runner, last: Snapshot) -> None:
     if (last.steps >= steps or last.episodes == episodes) and not learner.clock.is_over():
         runner.history.append(last)
     if learner.policy.reads_progress or "progress" in mentions(learner.settings.algo.function):
-        runner.warnings.append(Finding("budget-changed"))
+        runner.warnings.append(
+            Finding(
+                "budget-changed",
+                "These plugins follow the share of the budget that is spent, so the numbers differ "
+                "from those of one run with the new budget.",
+            )
+        )
         # A schedule only moves forward, and now less of the budget is spent.
         learner.policy.progress, learner.policy.has_moved = -1.0, True

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from mcframe.api.loading import PolicyLike, QLike, load_world
-from mcframe.api.opening import WorldLike
+from mcframe.api.loading import PolicyLike, QLike
+from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import Runner, prepare, resumed
 from mcframe.learn.driver import Watcher
 from mcframe.learn.seniority import yielded

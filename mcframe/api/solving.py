@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import load_world
-from mcframe.api.opening import WorldLike
+from mcframe.api.opening import WorldLike, load_world
 from mcframe.plugin import Option
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.results.solution import Solution
@@ -42,7 +41,10 @@ def solve(
     whole = trace == "whole"
     n_rounds = TRACED if trace is True else TRACE.checked(TRACE.high if whole else trace or 0)
     if n_rounds and horizon:
-        raise Refusal("horizon-has-no-rounds")
+        raise Refusal(
+            "--trace shows policy iteration, and --horizon is solved without it, backward from "
+            "the last step. Leave out one of them."
+        )
     best = optimum(model := known_model(world), epsilon, horizon)
     policy = epsilon_greedy(model, best.greedy, epsilon)
     context = RoundContext(world, whole, policy=policy, epsilon=epsilon)

@@ -26,7 +26,9 @@ def recompute(name: str, folder: Path, kind: str, path: Path | None = None) -> t
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise Refusal("cannot-make-folder", path=str(folder), cause=reason_of(error)) from None
+        raise Refusal(
+            "Can't make the folder {path}: {cause}.", path=str(folder), cause=reason_of(error)
+        ) from None
     check_picture(path := path or folder / f"figure-{name}.{kind}")
     spoken = language()
     with styled():

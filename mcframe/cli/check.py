@@ -16,7 +16,7 @@ def check(
     plugin: flags.PluginFiles = None,
 ) -> None:
     if plot and len(worlds) > 1:
-        raise Refusal("plot-of-several-worlds")
+        raise Refusal("--plot draws one world. Check them one at a time.")
     output.check_files(plot)
     console, valid, errors = output.results(), [], []
     for source in worlds:
@@ -32,6 +32,6 @@ def check(
             console.print()
         show_world(console, world)
     if errors:
-        raise Refusal("as-written", text="\n\n".join(errors))
+        raise Refusal("{text}", text="\n\n".join(errors))
     if plot:
         valid[0].plot(plot)

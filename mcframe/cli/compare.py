@@ -69,4 +69,4 @@ def compare(
     if comparison.interrupted:
         raise typer.Exit(130)
     if not any(entry["seeds"] for entry in comparison.table):
-        raise Refusal("every-run-failed", cause=comparison.runs[0]["error"])
+        raise Refusal("Every run failed. The first: {cause}", cause=comparison.runs[0]["error"])

@@ -23,9 +23,15 @@ def figure(
     from mcframe.book import FIGURES, recompute
 
     if number not in (*FIGURES, "all"):
-        raise Refusal("no-such-figure", number=number, known=[*FIGURES])
+        raise Refusal(
+            "There is no figure {number!r}. Choose from: {known}, all.",
+            number=number,
+            known=[*FIGURES],
+        )
     if plot and number == "all":
-        raise Refusal("plot-of-many-figures")
+        raise Refusal(
+            "--plot names the picture of one figure. For all of them, name a folder with --out."
+        )
     console, reports = output.results(), []
     for name in FIGURES if number == "all" else [number]:
         report, path = recompute(name, out, format, plot)

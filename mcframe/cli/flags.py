@@ -13,7 +13,7 @@ from mcframe.api import opening
 from mcframe.cli import output
 from mcframe.cli.language import composed
 from mcframe.learn.settings import parse as parse
-from mcframe.messages import Finding, sentences, translated, words
+from mcframe.messages import Message, sentences, translated, words
 from mcframe.plugin import Option, WorldSource
 from mcframe.plugin.registry import Registry
 from mcframe.report.extras import PATHS
@@ -86,7 +86,9 @@ def _parse_flag(option: Option, text: str) -> Any:
     try:
         return parse(option, text)
     except Refusal as error:
-        raise typer.BadParameter(str(Finding("bad-flag-value", **error.finding.values))) from None
+        raise typer.BadParameter(
+            str(Message("it must be {wanted}, not {found}.", **error.message.values))
+        ) from None
 
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP, show_default=False)]

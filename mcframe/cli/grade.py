@@ -44,7 +44,7 @@ def grade(
     opened = flags.open_world(context, world, gamma, changes)
     handed_in = _handed_in(tables, [path for path in (csv, html) if path])
     if plot and len(handed_in) > 1:
-        raise Refusal("plot-of-many-tables")
+        raise Refusal("--plot draws one table. Grade one file, or see them all with --html.")
     marks = grading.grade(
         opened,
         handed_in,
@@ -68,8 +68,8 @@ def grade(
             pictures.plot(marks, plot, None, False)
     if not marks.marks:
         for file, fault in marks.faults.items() if len(marks.files) == 1 else ():
-            raise Refusal("submission-unread", file=file, fault=fault)
-        raise Refusal("nothing-graded")
+            raise Refusal("{file}: {fault}", file=file, fault=fault)
+        raise Refusal("No file could be graded.")
     if strict and marks.n_passed < len(marks.files):
         raise typer.Exit(1)
 
@@ -80,8 +80,11 @@ def _handed_in(tables: list[str], written: list[Path]) -> list[Path]:
     for path in filter(Path.exists, written):
         same = [file for file in found if file.exists() and file.samefile(path)]
         if same and not marks_view.are_marks(files.head(path, 200)):
-            raise Refusal("marks-replace-table", path=str(path))
+            raise Refusal(
+                "{path} is one of the files to grade, and is left as it is. Choose another name.",
+                path=str(path),
+            )
         found = [file for file in found if file not in same]
     if not found:
-        raise Refusal("no-submissions", path=", ".join(tables))
+        raise Refusal("There are no files in {path}.", path=", ".join(tables))
     return found

@@ -11,7 +11,7 @@ from typing import Any
 
 from mcframe._util.errors import Refusal
 from mcframe.cli.streams import warn
-from mcframe.messages import Finding, languages, translatable, translated, words
+from mcframe.messages import Message, languages, translatable, translated, words
 from mcframe.messages.languages import ENGLISH, VARIABLE
 from mcframe.messages.line_breaks import chinese_breaks
 
@@ -67,7 +67,7 @@ def chosen(arguments: Sequence[str]) -> Iterator[None]:
 
 def check(name: str | None) -> None:
     if name is not None and not languages.named(name):
-        raise Refusal("no-such-language", origin="--lang", name=name)
+        raise Refusal("{origin} must be en or zh, not {name!r:.40}.", origin="--lang", name=name)
 
 
 def composed(wording: Callable[[], str]) -> str:
@@ -110,12 +110,20 @@ def _language(arguments: Sequence[str]) -> str | None:
     ]
     asked = (languages.named(flags[-1]) if flags else None) or languages.asked()
     if not (asked or flags) and (name := os.environ.get(VARIABLE)):
-        warn([Finding("no-such-language", origin=VARIABLE, name=name)])
+        warn([Message("{origin} must be en or zh, not {name!r:.40}.", origin=VARIABLE, name=name)])
     if "--json" in arguments:
         return asked or ENGLISH
     if (asked or languages.language()) != ENGLISH and (encoding := _narrow_encoding()):
         with languages.speaking(ENGLISH):
-            warn([Finding("cannot-write-chinese", encoding=encoding)])
+            warn(
+                [
+                    Message(
+                        "The output's encoding, {encoding}, has no Chinese, so this is in "
+                        "English. For Chinese, set PYTHONIOENCODING=utf-8.",
+                        encoding=encoding,
+                    )
+                ]
+            )
         return ENGLISH
     return asked
 

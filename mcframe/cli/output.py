@@ -87,4 +87,4 @@ def check_files(
     if html:
         check_suffix(html, (".html", ".htm"))
     if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
-        raise Refusal("out-is-shared")
+        raise Refusal("--out needs a file of its own.")

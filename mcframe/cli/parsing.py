@@ -10,7 +10,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from mcframe.cli import language
 from mcframe.cli.streams import warn
-from mcframe.messages import Finding, translated, words
+from mcframe.messages import Message, translated, words
 
 
 class _Translated(TyperCommand if TYPE_CHECKING else object):  # type: ignore[misc]
@@ -58,7 +58,17 @@ class Command(_Translated, TyperCommand):
             if times > 1 and not flag.multiple and (flag.secondary_opts or not flag.is_flag):
                 names = [*flag.opts, *flag.secondary_opts]
                 last = names[not values[flag.name]] if flag.secondary_opts else values[flag.name]
-                warn([Finding("flag-repeated", flag=names[0], times=times, last=last)])
+                warn(
+                    [
+                        Message(
+                            "{flag} is given {times} times, and only the last counts: {last}. To "
+                            "try each, use `mcframe compare`.",
+                            flag=names[0],
+                            times=times,
+                            last=last,
+                        )
+                    ]
+                )
         return super().parse_args(ctx, args)
 
 

@@ -41,7 +41,10 @@ def play(
 
     output.warn(context.obj.problems)
     if world is None and (changes or gamma is not None):
-        raise Refusal("no-world")
+        raise Refusal(
+            "Give a WORLD: a world file, a name from `mcframe worlds`, or a source such as "
+            "gym:Taxi-v4."
+        )
     given: Sheet | World | None = None
     if world is not None:
         # Unlike Path's, this test doesn't raise on a name that is too long.

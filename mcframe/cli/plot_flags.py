@@ -24,5 +24,7 @@ def chart(plot: Path | None, x: X, y: Y, log: Log, y_range: Range, seeds: Seeds)
         {"x": x, "y": y or None, "log": log, "y_range": y_range, "each_seed": seeds or None}
     )
     if given and not plot:
-        raise Refusal("plot-flags-need-plot")
+        raise Refusal(
+            "The --plot-… flags shape a study's picture, so they need a study, and --plot FILE."
+        )
     return given

@@ -86,7 +86,7 @@ def check(
     if json:
         output.print_json({"format": FORMAT, "checks": report})
     if any(entry["fault"] for entry in report):
-        raise Refusal("breaks-contract", name=name)
+        raise Refusal("{name} doesn't keep to the contract.", name=name)
 
 
 def _use(plugin: Plugin) -> str:

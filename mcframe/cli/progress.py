@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from mcframe.cli import output
 from mcframe.learn.driver import Watcher
 from mcframe.learn.learner import Learner
-from mcframe.messages import Finding, words
+from mcframe.messages import Message, words
 from mcframe.report.terminal.screen import say
 
 QUIET_SECONDS = 0.5
@@ -60,7 +60,7 @@ class ProgressBar(Watcher):
     def comparing(self, done: int, total: int) -> None:
         self._show(words("{done:,} of {total:,} runs", done=done, total=total), done, total)
 
-    def warn(self, finding: Finding) -> None:
+    def warn(self, finding: Message) -> None:
         output.warn([finding])
 
     def _show(self, description: str, done: float, total: int | None) -> None:

@@ -37,11 +37,17 @@ def run(
     output.check_files(plot, html=html, can_move=True, out=out)
     if resume:
         if given.keys() - {"steps", "episodes"} or changes or option or gamma is not None:
-            raise Refusal("resume-takes-no-settings")
+            raise Refusal(
+                "--resume takes its world and settings from the file. Give no others, but for a "
+                "new total of --steps or --episodes."
+            )
         runner = resumed(resume, registry, out, named=world, budget=given)
         output.warn(runner.warnings)
     elif world is None:
-        raise Refusal("no-world")
+        raise Refusal(
+            "Give a WORLD: a world file, a name from `mcframe worlds`, or a source such as "
+            "gym:Taxi-v4."
+        )
     else:
         given = run_flags.with_options(given, option, registry)
         opened = flags.open_world(context, world, gamma, changes)

@@ -12,7 +12,7 @@ from mcframe.cli.flags import Help, flag, help_of, parse, switch
 from mcframe.cli.output import warn
 from mcframe.learn.seniority import FIRST_FLAGS, is_senior
 from mcframe.learn.settings import DECLARED, FOR_CONTROL
-from mcframe.messages import Finding, sentences
+from mcframe.messages import Message, sentences
 from mcframe.plugin import Option
 from mcframe.plugin.kinds import Plugin, described
 from mcframe.plugin.registry import Registry
@@ -37,10 +37,10 @@ def shared_flags(
     return shared
 
 
-def clashes(registry: Registry, shared: Shared) -> list[Finding]:
+def clashes(registry: Registry, shared: Shared) -> list[Message]:
     return [
-        Finding(
-            "flag-is-taken",
+        Message(
+            "In {package}, {plugin} repeats the flag {flag}. Set it with --option {key}=VALUE.",
             package=package,
             plugin=described(p),
             flag=o.flag,
@@ -114,7 +114,11 @@ def addressed(assignments: list[str] | None, registry: Registry) -> dict[str, li
         plugin, _, name = address.strip().partition(".")
         key = f"{plugin}.{name.replace('-', '_')}"
         if not equals or key not in known:
-            raise Refusal("option-unclear", found=assignment, known=[*known])
+            raise Refusal(
+                "--option takes PLUGIN.NAME=VALUE, not {found!r}. The options are: {known}.",
+                found=assignment,
+                known=[*known],
+            )
         values[key].append(parse(known[key], text.strip()))
     return values
 
@@ -126,7 +130,17 @@ def with_options(
     for key, values in addressed(assignments, registry).items():
         options[key] = last = values[-1]
         if len(values) > 1:
-            warn([Finding("flag-repeated", flag=f"--option {key}", times=len(values), last=last)])
+            warn(
+                [
+                    Message(
+                        "{flag} is given {times} times, and only the last counts: {last}. To try "
+                        "each, use `mcframe compare`.",
+                        flag=f"--option {key}",
+                        times=len(values),
+                        last=last,
+                    )
+                ]
+            )
     return options
 
 

@@ -40,10 +40,12 @@ def show(
     if not isinstance(saved, Result):
         saved = charted(saved, Chart().changed(chart))
     if csv and is_run:
-        raise Refusal("csv-of-one-run")
+        raise Refusal("--csv writes an experiment's runs. For one run, use --json.")
     output.check_files(plot, csv, html, can_move=is_run)
     if (paths or q) and not is_run:
-        raise Refusal("extras-of-no-policy")
+        raise Refusal(
+            "Only a run, a solution or an evaluation has paths and action values to show."
+        )
     report = show_result if is_run else show_comparison
     output.present(saved, report, json, plot, csv, html, paths, q)
     commands = [run_command(saved.settings)] if isinstance(saved, Result) else saved.commands

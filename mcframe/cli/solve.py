@@ -56,7 +56,9 @@ def solve(
 
     if sweep:
         if trace or traced or whole_trace:
-            raise Refusal("sweep-with-trace")
+            raise Refusal(
+                "--trace follows one solution, and --sweep finds several. Choose one with --set."
+            )
         values = sweeps.read(sweep)
         problems = [*sweeps.problems(context, world, gamma, changes or (), values, asked)]
         with ProgressBar() as bar:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from mcframe._util.errors import InputError, reason_of
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 LOST_OUTPUT = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 codecs.register_error("mcframe", lambda error: import_module("mcframe.report.text").stand_in(error))
@@ -32,7 +32,7 @@ def guarded() -> Iterator[None]:
     except InputError as error:
         _fail(error)
     except MemoryError:
-        _fail(Finding("out-of-memory"))
+        _fail(Message("Out of memory. Use a smaller world, or shorter episodes."))
     except OSError as error:
         if error.errno not in LOST_OUTPUT:
             raise
@@ -40,8 +40,8 @@ def guarded() -> Iterator[None]:
         sys.stdout = io.StringIO()
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
-        path = error.filename or Finding("the-output")
-        _fail(Finding("cannot-write", path=path, cause=reason_of(error)))
+        path = error.filename or Message("the output")
+        _fail(Message("Can't write {path}: {cause}.", path=path, cause=reason_of(error)))
 
 
 def warn(findings: Iterable[object]) -> None:

@@ -13,11 +13,14 @@ from mcframe._util.errors import Refusal
 from mcframe.api import opening
 from mcframe.api.solving import EPSILON, HORIZON
 from mcframe.cli import flags, output
+from mcframe.messages import translatable
 from mcframe.worlds.world import World
 
 MOST_COMBINATIONS = 36
 # What can be swept beside gamma, unless the world has a parameter of that name.
 SETTINGS = {"epsilon": EPSILON, "ε": EPSILON, "horizon": HORIZON}
+
+SWEEP_TWICE = translatable("{name} is given twice. List all of its values in one --sweep.")
 
 
 def read(sweeps: Sequence[str]) -> dict[str, list[str]]:
@@ -29,12 +32,20 @@ def read(sweeps: Sequence[str]) -> dict[str, list[str]]:
         values = [value.strip() for value in re.split(r"[,、](?![^(\[]*[)\]])", listed.rstrip(","))]
         name = "gamma" if name.lower() in ("gamma", "γ") else name
         if not (name.isidentifier() and all(values)):
-            raise Refusal("sweep-unclear", sweep=sweep)
+            raise Refusal(
+                "--sweep takes a name and its values, such as 'noise = 0, 0.2', not '{sweep}'.",
+                sweep=sweep,
+            )
         if name in found:
-            raise Refusal("sweep-twice", name=name)
+            raise Refusal(SWEEP_TWICE, name=name)
         found[name] = [*dict.fromkeys(values)]
     if (n := math.prod(map(len, found.values()))) > MOST_COMBINATIONS:
-        raise Refusal("sweep-too-large", n=n, most=MOST_COMBINATIONS)
+        raise Refusal(
+            "This sweep has {n:,} combinations, and at most {most} can be shown side by side. "
+            "List fewer values.",
+            n=n,
+            most=MOST_COMBINATIONS,
+        )
     return found
 
 
@@ -57,18 +68,18 @@ def problems(
             return opening.open_world(source, discount, [*changes, *swept], lambda: context.obj)
         except Refusal as error:
             # A swept value is applied as --set's are, but that isn't the flag that was typed.
-            if (found := error.finding.values).get("line") not in swept:
+            if (found := error.message.values).get("line") not in swept:
                 raise
             blamed = found | {"place": "--sweep"}
-            raise type(error)(error.finding.code, **blamed) from None
+            raise type(error)(error.message.template, **blamed) from None
 
     options = {name: option for name, option in SETTINGS.items() if name in values}
     for name in opened(gamma).parameters if options else ():
         options.pop(name, None)
     if gamma is not None and "gamma" in values:
-        raise Refusal("sweep-twice", name="gamma")
+        raise Refusal(SWEEP_TWICE, name="gamma")
     for name in asked.keys() & {option.name for option in options.values()}:
-        raise Refusal("sweep-twice", name=name)
+        raise Refusal(SWEEP_TWICE, name=name)
     warned: set[str] = set()
     for one in combinations(values):
         discount = flags.parse(opening.GAMMA, one.pop("gamma")) if "gamma" in one else gamma

@@ -9,7 +9,7 @@ from mcframe.homework.fit_scores import CEILING, FLOOR, Misfits, scatter, typica
 from mcframe.homework.layout_mistakes import best_reading
 from mcframe.homework.mark import Cause
 from mcframe.homework.mistakes import ROUND_SIZES, SIZES
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 # The numbers below were fitted to the learners of benchmarks/diagnosis.py, on other worlds than
 # those that it reports on. Evidence is the logarithm of the odds.
@@ -52,7 +52,17 @@ def diagnose(case: Case) -> tuple[tuple[Cause, ...], Bools]:
         others, untouched = _of_values(case, given, case.exists & ~blank)
     found = [*causes, *_named(others)]
     if n := int((blank | untouched).sum()):
-        found.append(Cause("unvisited", Finding("unvisited", n=n)))
+        found.append(
+            Cause(
+                "unvisited",
+                Message(
+                    "Blank or still at the first value: {n:entry|entries}, as if never visited. "
+                    "Use exploring starts or ε-greedy episodes that reach every state, and check "
+                    "that each pair is updated.",
+                    n=n,
+                ),
+            )
+        )
     return tuple(found), untouched & (not causes)
 
 

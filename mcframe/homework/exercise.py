@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from mcframe._util.arrays import Bools, Floats, Ints, one_hot, owners
 from mcframe.judge.exact.optimal import Optimum, optimum
 from mcframe.judge.exact.policy_values import Values, evaluate_policy
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.policies import soften
 from mcframe.worlds.world import World, known_model
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     model: Model
     epsilon: float
     code: str = ""
-    advice: Finding | None = None
+    advice: Message | None = None
     size: float | None = None
     every_step: bool = False
 

@@ -16,7 +16,7 @@ from mcframe._util.errors import InputError, Refusal, reason_of
 from mcframe.homework import sheets
 from mcframe.homework.names import KINDS
 from mcframe.homework.sheets import Content
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.storage import run_file
 from mcframe.storage.tables.policy_files import parse_policy
 from mcframe.worlds.grid import ACTION_SIGNS
@@ -28,6 +28,13 @@ from mcframe.worlds.world import World
 BYTES_AN_ENTRY = 200
 COUNTS = ("n", "visits", "counts")
 _ARROW_MAP = re.compile(rf"[\s#.\[\]{re.escape(''.join(ACTION_SIGNS))}]+")
+
+TABLE_PICKLE = translatable(
+    "It is or holds a pickle, which could run any code, so it is never loaded. Save an array of "
+    'numbers with np.save("q.npy", Q), or a dict with json.dump({{str(k): '
+    "np.asarray(v).tolist() for k, v in Q.items()}}, file)."
+)
+TABLE_TOO_LARGE = translatable("It is over {most:,} bytes, too large to be a table of this world.")
 
 
 def contents(source: Any, world: World, kind: str | None) -> Iterator[Content]:
@@ -48,26 +55,28 @@ def _of_file(path: Path, world: World, kind: str | None) -> Iterator[Content]:
     most = 2**20 + BYTES_AN_ENTRY * max(cells, world.model.n_states) * world.model.n_actions
     try:
         if path.exists() and not path.is_file():
-            raise Refusal("table-no-file")
+            raise Refusal("It is a folder or a device, not a file.")
         with path.open("rb") as file:
             stored = file.read(most + 1)
     except OSError as error:
-        raise Refusal("table-unopened", cause=reason_of(error)) from None
+        raise Refusal("It can't be opened: {cause}.", cause=reason_of(error)) from None
     found = binary_kind(stored)
-    if found == Finding("file-saved-run"):
+    if found == Message("a saved run"):
         return contents(run_file.read(path)[0], world, kind)
-    if found == Finding("file-pickle") or path.suffix.lower() in (".pkl", ".pickle"):
-        raise Refusal("table-pickle")
-    if len(stored) > most and not (found == Finding("file-numpy") and stored.startswith(b"PK")):
-        raise Refusal("table-too-large", most=most)
-    if found == Finding("file-numpy"):
+    if found == Message("a Python pickle") or path.suffix.lower() in (".pkl", ".pickle"):
+        raise Refusal(TABLE_PICKLE)
+    if len(stored) > most and not (
+        found == Message("a file of NumPy arrays") and stored.startswith(b"PK")
+    ):
+        raise Refusal(TABLE_TOO_LARGE, most=most)
+    if found == Message("a file of NumPy arrays"):
         return iter([_of_numpy(path, kind, most)])
     if found:
-        raise Refusal("table-binary", kind=found)
+        raise Refusal("It is {kind}. Save the table as CSV, JSON or .npy.", kind=found)
     try:
         return _of_text(stored.decode("utf-8-sig"), world, kind)
     except UnicodeDecodeError:
-        raise Refusal("table-not-utf8") from None
+        raise Refusal("It isn't UTF-8 text. Save it as CSV UTF-8.") from None
 
 
 def _of_numpy(path: Path, kind: str | None, most: int) -> Content:
@@ -79,11 +88,15 @@ def _of_numpy(path: Path, kind: str | None, most: int) -> Content:
             with zipfile.ZipFile(path) as archive:
                 sizes = {m.filename.removesuffix(".npy"): m.file_size for m in archive.infolist()}
             if not (small := [name for name in loaded if sizes.get(name, most) < most]):
-                raise Refusal("table-too-large", most=most)
+                raise Refusal(TABLE_TOO_LARGE, most=most)
             if len(small) == 1:
                 return Content(loaded[small[0]], kind=KINDS.get(small[0].casefold()))
             if not (known := [name for name in small if name.casefold() in KINDS]):
-                raise Refusal("table-which-array", names=[*map(legible, small[:8])])
+                raise Refusal(
+                    "It holds the arrays {names}. Name the table q, v or policy, as in "
+                    "np.savez(file, q=Q).",
+                    names=[*map(legible, small[:8])],
+                )
             known += [name for name in small if name.casefold() in (*COUNTS, "actions")][:8]
             return _field({name: loaded[name] for name in known[:16]}, kind)
     except Refusal:
@@ -91,8 +104,8 @@ def _of_numpy(path: Path, kind: str | None, most: int) -> Content:
     # numpy passes on whatever its tokenizer, its parser, zipfile or zlib raises.
     except Exception as error:
         if "allow_pickle" in str(error):
-            raise Refusal("table-pickle") from None
-        raise Refusal("table-damaged", cause=str(error)) from None
+            raise Refusal(TABLE_PICKLE) from None
+        raise Refusal("It is cut short or damaged: {cause:.200}.", cause=str(error)) from None
 
 
 def _of_text(text: str, world: World, kind: str | None) -> Iterator[Content]:
@@ -104,9 +117,13 @@ def _of_text(text: str, world: World, kind: str | None) -> Iterator[Content]:
     try:
         return iter([_field(json.loads(text), kind)])
     except (json.JSONDecodeError, RecursionError) as error:
-        fault = Refusal("table-damaged", cause=str(error))
+        fault = Refusal("It is cut short or damaged: {cause:.200}.", cause=str(error))
     except ValueError as error:
-        raise (error if isinstance(error, Refusal) else Refusal("table-no-numbers")) from None
+        raise (
+            error
+            if isinstance(error, Refusal)
+            else Refusal("It holds no table of numbers or actions.")
+        ) from None
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         return sheets.readings(text, world.model)
     try:

@@ -10,7 +10,7 @@ from mcframe._util.arrays import Floats
 from mcframe.homework.case import Case
 from mcframe.homework.fit_scores import CEILING, scatter
 from mcframe.homework.mark import Cause
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 # How much each mistake must lower the logarithm of the misfit. A few entries fit anything.
 DOUBT, FEW = 0.25, 8
@@ -42,14 +42,32 @@ def best_reading(case: Case) -> Reading:
     return best._replace(causes=best.causes + [t for t in twins if t.code != best.causes[0].code])
 
 
+ADVICE = {
+    "transposed": Message(
+        "Rows and columns are swapped. Look for Q[x, y] where Q[row, column] is meant, or for "
+        "states numbered down the columns."
+    ),
+    "flipped": Message(
+        "The rows count from the bottom, and this world's count from the top. Look for a y that "
+        "grows upward."
+    ),
+}
+
+
 def _readings(case: Case) -> Iterator[Reading]:
     actions = case.exercise.model.actions
     for layout in case.table.rows:
-        given, causes = case.table.by_state(layout), [Cause(c, Finding(c)) for c in layout]
+        given, causes = case.table.by_state(layout), [Cause(c, ADVICE[c]) for c in layout]
         yield Reading(given, causes)
         for order in _orders(case, given) if case.kind != "v" else ():
             names = [actions[order[place]] for place in case.table.order]
-            advice = Finding("action-order", order=names, right=list(actions), flag=",".join(names))
+            advice = Message(
+                "The actions are in the order {order}, and this world's are {right}. Check which "
+                "move each action number makes, or grade with --actions {flag}.",
+                order=names,
+                right=list(actions),
+                flag=",".join(names),
+            )
             yield Reading(given[:, np.argsort(order)], [*causes, Cause("action-order", advice)])
 
 

@@ -8,12 +8,16 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe._util.display import Shown
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
 from mcframe.worlds.world import World
 
-KIND_CODES = {"q": "kind-q", "v": "kind-v", "policy": "kind-policy"}
+KIND_CODES = {
+    "q": translatable("action values"),
+    "v": translatable("state values"),
+    "policy": translatable("a policy"),
+}
 
 
 class Choices(NamedTuple):
@@ -29,7 +33,7 @@ class Cause:
     """A likely mistake. An alternative fits as well as the cause before it, in its stead."""
 
     code: str
-    _advice: Finding
+    _advice: Message
     is_alternative: bool = False
 
     @property
@@ -73,7 +77,7 @@ class Mark(Shown):
     unvisited: Bools
     unreachable: Bools
     uncertain: bool
-    _notes: tuple[Finding, ...]
+    _notes: tuple[Message, ...]
     _choices: Choices
 
     def __repr__(self) -> str:
@@ -127,7 +131,7 @@ class Marks(Shown):
     against: str | None
     files: list[str]
     marks: dict[str, Mark]
-    _faults: dict[str, Finding]
+    _faults: dict[str, Message]
 
     def __repr__(self) -> str:
         return f"<Marks: {self.n_passed} of {len(self.files)} passed>"

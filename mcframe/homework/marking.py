@@ -16,7 +16,7 @@ from mcframe.homework.names import actions_named
 from mcframe.homework.row_mapping import SPARED, Places
 from mcframe.homework.tables import Reader, Table
 from mcframe.judge.exact.policy_values import evaluate_policy
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.model.reach import reachable
 from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import soften
@@ -42,7 +42,10 @@ class Marker:
         if order and actions is not None:
             order = actions_named(actions, self.model.actions, order)
         if order is None or sorted(order) != [*range(self.model.n_actions)]:
-            raise Refusal("actions-misfit", actions=list(self.model.actions))
+            raise Refusal(
+                "--actions must name each of this world's actions once: {actions}.",
+                actions=list(self.model.actions),
+            )
         self.reader = Reader(Places(exercise.world), kind, order, self.right.values)
         self.unreachable = ~reachable(self.model) & ~self.model.terminal
         self.unbounded = ~np.isfinite(self.right.values) & ~self.unreachable
@@ -51,7 +54,7 @@ class Marker:
     def mark(self, source: Any, file: str | None = None) -> Mark:
         table, exercise = self.reader.read(source), self.exercise
         if table.kind == "policy" and exercise.policy is not None:
-            raise Refusal("table-policy-against")
+            raise Refusal("It is a policy, and --against asks for a given policy's values.")
         spared = (table.rows[()] == SPARED) & ~self.model.terminal
         graded = ~(self.model.terminal | self.unreachable | self.unbounded | spared)
         given, exact = table.by_state(), self.right.table(table.kind)
@@ -88,7 +91,12 @@ class Marker:
         apart = off[exists & self.unreachable[:, None] & np.isfinite(given) & (given != 0)]
         notes = [*table.notes, *self._notes(unvisited, spared, doubts, apart)]
         if is_large and not passed:
-            notes.append(Finding("mark-undiagnosed", most=MOST_PAIRS))
+            notes.append(
+                Message(
+                    "No mistake was looked for, since the world has over {most:,} pairs.",
+                    most=MOST_PAIRS,
+                )
+            )
         return Mark(
             file=file,
             kind=table.kind,
@@ -146,19 +154,44 @@ class Marker:
 
     def _notes(
         self, unvisited: Bools, spared: Bools, doubts: Bools, apart: Floats
-    ) -> Iterator[Finding]:
+    ) -> Iterator[Message]:
         world = self.exercise.world
         if doubts.any():
-            yield Finding("mark-uncertain", states=state_names(world, doubts))
+            yield Message(
+                "This mark can't be vouched for: it rests on the exact values of {states}, which "
+                "are uncertain.",
+                states=state_names(world, doubts),
+            )
         if n := int(unvisited.sum()):
-            yield Finding(
-                "mark-unvisited", n=n, states=state_names(world, unvisited.sum(axis=1) > 0)
+            yield Message(
+                "Never visited, so left out of the errors: {n:entry|entries}, at {states}.",
+                n=n,
+                states=state_names(world, unvisited.sum(axis=1) > 0),
             )
         if self.unreachable.any():
-            code = "mark-unreachable-error" if apart.any() else "mark-unreachable"
-            yield Finding(
+            code = (
+                translatable(
+                    "No start leads to {states}, so that isn't graded. The largest error there is "
+                    "{error:.3g}."
+                )
+                if apart.any()
+                else translatable("No start leads to {states}, so that isn't graded.")
+            )
+            yield Message(
                 code, states=state_names(world, self.unreachable), error=apart.max(initial=0)
             )
-        for code, states in (("mark-unbounded", self.unbounded), ("mark-spared", spared)):
+        for code, states in (
+            (
+                translatable("No finite value exists for {states}, so that isn't graded."),
+                self.unbounded,
+            ),
+            (
+                translatable(
+                    "It has no rows for {states}, where there is only one action, so that isn't "
+                    "graded."
+                ),
+                spared,
+            ),
+        ):
             if states.any():
-                yield Finding(code, states=state_names(world, states))
+                yield Message(code, states=state_names(world, states))

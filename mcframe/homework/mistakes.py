@@ -11,7 +11,7 @@ from mcframe._util.arrays import one_hot
 from mcframe._util.errors import InputError
 from mcframe.homework.exercise import Answer, Exercise
 from mcframe.homework.other_worlds import other_worlds
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.policies import soften
 
 # Each mistake that has a size: all the sizes that it is tried at, and those that are tried first.
@@ -58,10 +58,23 @@ class Mistakes:
         exercise, right, gamma = self.exercise, self.exercise.right, self.exercise.model.gamma
         if gamma:
             late = right._replace(q=gamma * right.q, values=gamma * right.values)
-            yield late._replace(code="late-reward", advice=Finding("late-reward"))
+            yield late._replace(
+                code="late-reward",
+                advice=Message(
+                    "Every value is γ times the right one, so the first reward is discounted too. "
+                    "Look for G = γ·(G + r), or for powers of γ that start at 1 and not at 0."
+                ),
+            )
         with suppress(InputError):
             walk = exercise.solved(exercise.model, 1.0)
-            yield walk._replace(code="uniform", advice=Finding("uniform"))
+            yield walk._replace(
+                code="uniform",
+                advice=Message(
+                    "These are the values of the uniformly random policy, so episodes never "
+                    "followed a better one. Check that the policy is improved, and that the next "
+                    "episode uses it."
+                ),
+            )
         for code, advice, model in other_worlds(exercise.world):
             with suppress(InputError):
                 yield exercise.solved(model, exercise.epsilon)._replace(code=code, advice=advice)
@@ -70,15 +83,35 @@ class Mistakes:
         solved, model, epsilon = self.exercise.solved, self.exercise.model, self.exercise.epsilon
         if code == "truncated":
             answer = solved(model, epsilon, int(size))
-            advice = Finding("truncated", length=int(size))
+            advice = Message(
+                "It fits episodes that are cut after about {length:step|steps}, so later rewards "
+                "are missing. Make episodes longer, and take no samples from the last steps of "
+                "one that was cut.",
+                length=int(size),
+            )
         elif code == "gamma" and size != model.gamma:
             answer = solved(replace(model, gamma=size), epsilon)
-            advice = Finding("gamma", gamma=size, right=model.gamma)
+            advice = Message(
+                "It fits γ = {gamma:g}, and this world has γ = {right:g}. Check the discount, and "
+                "that each step applies it once: G = r + γ·G.",
+                gamma=size,
+                right=model.gamma,
+            )
         elif code == "soft" and size != epsilon:
             answer = solved(model, size)
-            advice = Finding("soft", epsilon=size)
+            advice = Message(
+                "These are the values of a policy that still explores, with ε near {epsilon:g}. "
+                "Let ε fall to 0 or use exploring starts; if it is meant to explore, grade with "
+                "--epsilon {epsilon:g}.",
+                epsilon=size,
+            )
             if epsilon:
-                advice = Finding("soft-other", epsilon=size, right=epsilon)
+                advice = Message(
+                    "It fits ε near {epsilon:g}, and the exercise has ε = {right:g}. Check ε, and "
+                    "that a random action is drawn from all the actions, the greedy one too.",
+                    epsilon=size,
+                    right=epsilon,
+                )
         else:
             return None
         return answer._replace(code=code, advice=advice, size=size)

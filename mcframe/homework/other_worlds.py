@@ -9,7 +9,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Ints, owners
 from mcframe._util.errors import InputError
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.grid import MOVES
 from mcframe.worlds.language.parsing import parse_world
 from mcframe.worlds.language.spec import Spec
@@ -17,10 +17,29 @@ from mcframe.worlds.model.model import Model
 from mcframe.worlds.world import World, known_model
 
 
-def other_worlds(world: World) -> Iterator[tuple[str, Finding, Model]]:
+def other_worlds(world: World) -> Iterator[tuple[str, Message, Model]]:
     """Each with its mistake's code and advice. Some may be the world itself."""
-    model, bumps, slip = known_model(world), Finding("free-bumps"), Finding("no-slip")
-    once, again = Finding("terminal-pays"), Finding("terminal-pays-again")
+    model, bumps, slip = (
+        known_model(world),
+        Message(
+            "Bumping into a wall or the edge doesn't pay what it should. Check the reward of a "
+            "move that is stopped, before the position is clipped to the map."
+        ),
+        Message(
+            "It fits a world where every move goes as meant. Check that your step function draws "
+            "the slip, and then uses the slipped move."
+        ),
+    )
+    once, again = (
+        Message(
+            "The end of an episode is valued at its reward, where it should be 0. Check that G "
+            "starts at 0, and that the last reward counts once, on the step that earns it."
+        ),
+        Message(
+            "The last reward is paid again and again. Check that an episode stops when it ends, "
+            "and that nothing is added after it."
+        ),
+    )
     if world.text and world.grid:
         for code, advice, edit in (
             ("free-bumps", bumps, _bumps_pay_a_step),

@@ -77,7 +77,7 @@ def _split(text: str) -> list[tuple[int, list[str]]]:
             else [re.findall(r'\([^()]*\)|"[^"]*"|\S+', line) for line in text.splitlines()]
         )
     except csv.Error as error:
-        raise Refusal("table-damaged", cause=str(error)) from None
+        raise Refusal("It is cut short or damaged: {cause:.200}.", cause=str(error)) from None
     rows = [[cell.strip().strip('"') for cell in row] for row in split]
     # Where no comma parts the cells, or quotes guard it, it is a decimal comma.
     comma = re.compile(r"[-−+]?\d+,\d+([eE][-+]?\d+)?")
@@ -94,7 +94,7 @@ def _table(lines: list[tuple[int, list[str]]], model: Process) -> tuple[list[str
     entries = numbers | moves if is_arrows else numbers
     widths = Counter(len(row) for _, row in lines if entries.intersection(row))
     if not widths:
-        raise Refusal("table-no-numbers")
+        raise Refusal("It holds no table of numbers or actions.")
     width = max(widths, key=lambda size: (widths[size], size))
 
     def is_data(row: list[str]) -> bool:
@@ -104,7 +104,7 @@ def _table(lines: list[tuple[int, list[str]]], model: Process) -> tuple[list[str
     worded = [n for n, (_, row) in enumerate(lines) if not is_data(row)]
     data = [n for n, (_, row) in enumerate(lines) if is_data(row) and entries.intersection(row)]
     if not data:
-        raise Refusal("table-no-numbers")
+        raise Refusal("It holds no table of numbers or actions.")
     above = [n for n in worded if n < data[0] and _can_head(lines[n][1], width, model)]
     first = above[-1] + 1 if above else max([n + 1 for n in worded if n < data[0]], default=0)
     last = min([n for n in worded if n > data[-1]], default=len(lines))
@@ -114,10 +114,15 @@ def _table(lines: list[tuple[int, list[str]]], model: Process) -> tuple[list[str
     rows = [([""] * (width - len(lines[n][1])) + lines[n][1])[:width] for n in above[-1:]]
     for number, row in lines[first:last]:
         if any(row) and (len(row) < width or any(row[width:])):
-            raise Refusal("table-ragged", line=number, found=len(row), width=width)
+            raise Refusal(
+                "Line {line:,} has {found:cell|cells}, and the other rows have {width:,}.",
+                line=number,
+                found=len(row),
+                width=width,
+            )
         rows.append((row + [""] * width)[:width])
     if not any(map(any, rows[bool(above) :])):
-        raise Refusal("table-no-numbers")
+        raise Refusal("It holds no table of numbers or actions.")
     return (rows[0], rows[1:]) if above else (None, rows)
 
 
@@ -181,7 +186,7 @@ def _indexed(rows: Lines, heading: list[str] | None, model: Process) -> Iterator
     labels = [",".join(parts) for parts in zip(*keys, strict=True)]
     for label, n in Counter(labels).most_common(1):
         if n > 1:
-            raise Refusal("table-key-twice", key=legible(label))
+            raise Refusal("It has two rows for `{key}`.", key=legible(label))
     yield Content(dict(zip(labels, entries.tolist(), strict=True)), names, kind)
 
 

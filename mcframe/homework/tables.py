@@ -15,12 +15,17 @@ from mcframe.homework.mark import KIND_CODES
 from mcframe.homework.names import Key, actions_in, actions_named, key_of
 from mcframe.homework.row_mapping import LACKING, SPARED, Layout, Places, Rows
 from mcframe.homework.sheets import Content, cell_of
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.language.source import legible
 
 # Probabilities may have been rounded to two places.
 SLACK = 0.03
 DEEPEST = 8
+
+TABLE_NO_POLICY = translatable(
+    "It is no policy, which has for each state an action from 0 to {most}, or probabilities that "
+    "sum to 1."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Table:
     entries: Floats
     rows: Rows
     order: Sequence[int]
-    notes: tuple[Finding, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     def by_state(self, layout: Layout = ()) -> Floats:
         return np.pad(self.entries, ((0, 2), (0, 0)), constant_values=np.nan)[self.rows[layout]]
@@ -59,7 +64,7 @@ class Reader:
                 is_keyed = isinstance(content.data, Mapping)
                 return self._of_dict(content) if is_keyed else self._of_array(content)
             except Refusal as fault:
-                if fault.finding.code == "table-ambiguous":
+                if "second" in fault.message.values:
                     raise
                 faults.append(fault)
         raise faults[0]
@@ -69,7 +74,7 @@ class Reader:
         if np.shape(visits := _counts(content.visits)) == cells.shape and cells.dtype == float:
             cells = np.where(visits == 0, np.nan, cells) if content.kind != "policy" else cells
         if not cells.size or not cells.ndim:
-            raise Refusal("table-no-numbers")
+            raise Refusal("It holds no table of numbers or actions.")
         found: list[tuple[NDArray[Any], tuple[int, ...]]] = []
         if cells.shape[-1:] == (k,) and cells.shape[:-1] in shapes:
             found.append((cells.reshape(-1, k), cells.shape[:-1]))
@@ -87,18 +92,26 @@ class Reader:
         table = self._only(tables, cells.shape)
         if (grid := self.places.world.grid) and found[0][1] == grid.tile_at.shape[::-1]:
             height, width = grid.tile_at.shape
-            turned = Finding("table-turned", height=height, width=width)
+            turned = Message(
+                "Its rows are the map's columns: the map is {height}×{width}.",
+                height=height,
+                width=width,
+            )
             return replace(table, notes=(turned,) if height != width else ())
         return table
 
     def _of_dict(self, content: Content) -> Table:
         entries = dict(_flattened(content.data, ()))
         if not entries:
-            raise Refusal("table-no-numbers")
+            raise Refusal("It holds no table of numbers or actions.")
         cells, k = _array([*entries.values()]), self.model.n_actions
         cells = cells.reshape(len(entries), -1)
         if cells.shape[1] not in (1, k):
-            raise Refusal("table-row-misfit", found=cells.shape[1], k=k)
+            raise Refusal(
+                "A state has {found:entry|entries}, and this world has {k:action|actions}.",
+                found=cells.shape[1],
+                k=k,
+            )
         ways = [([*entries], cells)]
         if cells.shape[1] == 1 and (self.kind or content.kind) != "v":
             ways += [way for end in (-1, 0) if (way := self._by_pair([*entries], cells, end))]
@@ -121,8 +134,22 @@ class Reader:
         ]
         example = legible(", ".join(map(str, strays[0]))) if strays else ""
         if len(strays) > len(keys) / 2 or known.isdisjoint(keys):
-            raise Refusal("table-key-unknown", key=example or legible(str(keys[0])))
-        notes = (Finding("table-strays", n=len(strays), key=example),) if strays else ()
+            raise Refusal(
+                "`{key}` is no state of this world, and no state with an action. `mcframe check` "
+                "shows the states.",
+                key=example or legible(str(keys[0])),
+            )
+        notes = (
+            (
+                Message(
+                    "Left out, since this world has no such states: {n:key|keys}, such as `{key}`.",
+                    n=len(strays),
+                    key=example,
+                ),
+            )
+            if strays
+            else ()
+        )
         return replace(self._only([*self._kinds(cells, rows, content)], cells.shape), notes=notes)
 
     def _by_pair(
@@ -162,9 +189,14 @@ class Reader:
             named = actions_named(content.headings or (), self.model.actions, self.order)
             if named is None and len(content.headings or ()) == k > 1:
                 names = [*map(legible, content.headings or ())]
-                raise Refusal("table-headings", names=names, actions=list(self.model.actions))
+                raise Refusal(
+                    "Its columns are headed {names}, and this world's actions are {actions}. Use "
+                    "those names, or no header.",
+                    names=names,
+                    actions=list(self.model.actions),
+                )
             if named and len(named) == k and len(set(named)) < k:
-                raise Refusal("table-action-twice")
+                raise Refusal("Two of its columns name the same action.")
             order = named if named and len(named) == k else self.order
             by_action = cells[:, np.argsort(order)]
             shares = np.nan_to_num(by_action, posinf=-1, neginf=-1).clip(-1, 2)
@@ -172,7 +204,7 @@ class Reader:
             is_policy = sums_to_one.any() and sums_to_one.sum() >= 0.8 * n_acting and k > 1
             if wanted == "policy" or (is_policy and not wanted):
                 if not is_policy and (shares < 0).any():
-                    raise Refusal("table-no-policy", most=k - 1)
+                    raise Refusal(TABLE_NO_POLICY, most=k - 1)
                 yield Table(
                     "policy", np.where(shares.any(axis=1)[:, None], shares, np.nan), rows, order
                 )
@@ -195,7 +227,7 @@ class Reader:
         given = given[given > 0] if is_from_one else given
         named = actions_named([f"{number:.0f}" for number in given], actions, self.order)
         if named is None or (given % 1).any():
-            raise Refusal("table-no-policy", most=len(actions) - 1)
+            raise Refusal(TABLE_NO_POLICY, most=len(actions) - 1)
         policy = np.full((len(numbers), len(actions)), np.nan)
         for number, action in zip(given, named, strict=True):
             policy[numbers == number] = np.arange(len(actions)) == action
@@ -213,17 +245,29 @@ class Reader:
         if all(map(len, needed)) or np.isnan(policy).all():
             row = (needed[0] if len(needed[0]) else np.flatnonzero(is_word))[0]
             word = next(cell for cell in cells[row] if isinstance(cell, str))
-            raise Refusal("table-word", word=legible(word))
+            raise Refusal(
+                "It holds `{word}`, where a number should be or, in a policy, an action.",
+                word=legible(word),
+            )
         return policy
 
     def _only(self, tables: list[Table], shape: tuple[int, ...]) -> Table:
         tables = [table for table in tables if self.kind in (None, table.kind)]
         if not tables:
-            raise Refusal("table-other-kind", shape=_shown(shape), kind=self.kind or "q")
+            raise Refusal(
+                "Its shape is {shape}, which doesn't go with --kind {kind} in this world.",
+                shape=_shown(shape),
+                kind=self.kind or "q",
+            )
         if len(kinds := list(dict.fromkeys(table.kind for table in tables))) > 1:
-            first, second = (Finding(KIND_CODES[kind]) for kind in kinds[:2])
+            first, second = (Message(KIND_CODES[kind]) for kind in kinds[:2])
             flags = [f"--kind {kind}" for kind in kinds[:2]]
-            raise Refusal("table-ambiguous", first=first, second=second, flags=flags)
+            raise Refusal(
+                "It could be {first} or {second}. Say which, with {flags:or}.",
+                first=first,
+                second=second,
+                flags=flags,
+            )
         return tables[0]
 
     def _misfit(self, shape: tuple[int, ...]) -> Refusal:
@@ -233,7 +277,13 @@ class Reader:
             *([grid.tile_at.shape] if grid and len(grid.holdings) == 1 else []),
         ]
         q, v = [_shown((*s, k)) for s in shapes], [*map(_shown, shapes)]
-        return Refusal("table-misfit", shape=_shown(shape), q=q, v=v)
+        return Refusal(
+            "Its shape is {shape}. In this world action values are {q:or}, and state values or a "
+            "policy {v:or}.",
+            shape=_shown(shape),
+            q=q,
+            v=v,
+        )
 
 
 def _array(data: Any) -> NDArray[Any]:
@@ -244,13 +294,15 @@ def _array(data: Any) -> NDArray[Any]:
             with np.errstate(all="ignore"):
                 return np.ma.filled(np.ma.asarray(data, float), np.nan)
         if cells.dtype.kind not in "OUS":
-            raise Refusal("table-no-numbers")
+            raise Refusal("It holds no table of numbers or actions.")
         cells = cells.astype(str) if cells.dtype.kind == "S" else cells
         read = [cell_of(str(cell).strip()) for cell in cells.flat]
     except Refusal:
         raise
     except (ValueError, TypeError):
-        raise Refusal("table-uneven") from None
+        raise Refusal(
+            "Its rows aren't all of one length. Fill in nan where a state lacks an action."
+        ) from None
     has_words = any(isinstance(cell, str) for cell in read)
     return np.array(read, object if has_words else float).reshape(cells.shape)
 

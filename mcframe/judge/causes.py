@@ -27,15 +27,37 @@ def warnings(job: Job) -> Iterator[Finding]:
     algo, policy, visit = job.settings.algo, job.settings.policy, job.settings.visit
     yield from unseeded(p for p in job.settings.options if str(p) not in job.built_in)
     if algo.learns_policy and not any(table in algo.tables for table in policy.tables):
-        yield Finding("table-unread", algo=algo.name, policy=policy.name)
+        yield Finding(
+            "table-unread",
+            "{algo} learns a policy in its own table, which {policy} doesn't read, so that has no "
+            "effect. Leave out --policy.",
+            algo=algo.name,
+            policy=policy.name,
+        )
     if algo.exploring_starts:
         if job.settings.start[0] != ANY:
-            yield Finding("start-only-grades", algo=algo.name)
+            yield Finding(
+                "start-only-grades",
+                "{algo} starts from every pair, so --start changes only the grade.",
+                algo=algo.name,
+            )
         return
     if not policy.explores:
-        yield Finding("nothing-explores", algo=algo.name, policy=policy.name)
+        yield Finding(
+            "nothing-explores",
+            "{algo} with {policy} can't learn much: nothing explores, so an action that looks "
+            "worse once is never tried again. Use a soft policy type, or exploring starts.",
+            algo=algo.name,
+            policy=policy.name,
+        )
     if visit and visit.only_start:
-        yield Finding("only-starts-learn", algo=algo.name, visit=visit.name)
+        yield Finding(
+            "only-starts-learn",
+            "{algo} with {visit} can't learn much: only the first step of an episode gives a "
+            "sample, so only start states learn. Use a visit strategy that takes more.",
+            algo=algo.name,
+            visit=visit.name,
+        )
 
 
 def causes(
@@ -50,37 +72,110 @@ def causes(
     if not wrong.any():
         return []
     if not result.visits.any():
-        return [Finding("no-samples")]
+        return [
+            Finding(
+                "no-samples",
+                "Likely cause: no sample was taken. A visit strategy must set `is_sample` in "
+                "place.",
+            )
+        ]
     if not learner.policy.is_improved.any():
-        return [Finding("never-improved")]
+        return [
+            Finding(
+                "never-improved",
+                "Likely cause: the run ended before its first improvement. Raise the budget or, if "
+                "the algorithm is your own, see that it calls run.improve().",
+            )
+        ]
     is_best_soft = grade.soft_gap is not None and grade.soft_gap <= 0.05 * grade.start_gap < np.inf
     if grade.start_gap > 0 and (is_best_soft or grade.soft_gap == 0):
-        return [Finding("epsilon-itself")]
+        return [
+            Finding(
+                "epsilon-itself",
+                "Likely cause: ε itself. With this much exploring, the best policy is not the "
+                "optimal one. Try a smaller ε, or one that decays.",
+            )
+        ]
 
     if root := _long_tail(job, result, grader) or _hopeful_q(job, result, grade, wrong):
         return [root]
 
     if settings.algo.off_policy and settings.visit and grade.start_gap == np.inf:
-        return [Finding("greedy-ends-only")]
+        return [
+            Finding(
+                "greedy-ends-only",
+                "Likely cause: off-policy sampling learns only from the greedy end of each "
+                "episode, so a greedy loop far from an ending is never corrected. Try an "
+                "on-policy algorithm.",
+            )
+        ]
 
     found = []
     if (untried := world.model.available & (result.visits == 0) & wrong[:, None]).any():
         states = state_names(world, untried.any(axis=1))
-        found.append(Finding("pairs-unvisited", n=int(untried.sum()), states=states))
+        found.append(
+            Finding(
+                "pairs-unvisited",
+                "Likely cause: pairs never visited. The states with a wrong action have {n:,}, at "
+                "{states}. Raise the budget, or explore more.",
+                n=int(untried.sum()),
+                states=states,
+            )
+        )
     if result.cut_episodes and settings.visit:
         found += _cut_short(job, result, grader, wrong & ~close, learner.episode.horizon.steps)
     if settings.average == "mean" and settings.algo.average:
-        found.append(Finding("means-never-forget"))
+        found.append(
+            Finding(
+                "means-never-forget",
+                "Likely cause: plain means never forget, so returns of abandoned policies outweigh "
+                "new ones. Try --average recent.",
+            )
+        )
     walks_there = not settings.algo.exploring_starts and 0 < grade.start_gap < np.inf
     if walks_there and grader.nearby_gain(result.greedy) < 0.1 * grade.start_gap:
-        found.append(Finding("route-untried"))
+        found.append(
+            Finding(
+                "route-untried",
+                "Likely cause: a better route that it seldom tries. No single change on its own "
+                "path gains much, so that route takes several exploring actions in a row to find. "
+                "Try exploring starts.",
+            )
+        )
     samples = np.where(grader.optimum.best, result.visits, 0).max(axis=1)
     if (scarce := wrong & (samples > 0) & (samples < FEW_SAMPLES)).any():
-        found.append(Finding("few-samples", n=FEW_SAMPLES, states=state_names(world, scarce)))
+        found.append(
+            Finding(
+                "few-samples",
+                "Likely cause: too few samples. The best action has under {n} at {states}. Raise "
+                "the budget.",
+                n=FEW_SAMPLES,
+                states=state_names(world, scarce),
+            )
+        )
     if found or settings.alpha:
-        return found or [Finding("step-size-noise")]
+        return found or [
+            Finding(
+                "step-size-noise",
+                "Likely cause: a constant step size leaves noise in q for good. Try a smaller "
+                "--alpha.",
+            )
+        ]
     are_close = 2 * (wrong & close).sum() >= wrong.sum()
-    return [Finding("close-actions" if are_close else "estimates-lag")]
+    if are_close:
+        return [
+            Finding(
+                "close-actions",
+                "Likely cause: too few samples to tell close actions apart. Raise the budget.",
+            )
+        ]
+    return [
+        Finding(
+            "estimates-lag",
+            "Likely cause: the estimates still hold returns of earlier, worse policies. Raise the "
+            "budget.",
+        )
+    ]
 
 
 def _long_tail(job: Job, result: Result, grader: Grader) -> Finding | None:
@@ -92,7 +187,14 @@ def _long_tail(job: Job, result: Result, grader: Grader) -> Finding | None:
         return None
     if settings.tail <= 10 * max(grader.longest_episode(), settings.length / 10):
         return None
-    return Finding("tail-ate-budget", share=share, tail=settings.tail)
+    return Finding(
+        "tail-ate-budget",
+        "Likely cause: the tail ate the budget. {share:.0%} of all steps went to tails of "
+        "{tail:step|steps} that never ended, far more than a good policy needs. Try --horizon "
+        "adaptive, or a shorter --tail.",
+        share=share,
+        tail=settings.tail,
+    )
 
 
 def _hopeful_q(job: Job, result: Result, grade: Grade, wrong: Bools) -> Finding | None:
@@ -104,7 +206,19 @@ def _hopeful_q(job: Job, result: Result, grade: Grade, wrong: Bools) -> Finding 
         return None
     loops = not np.isfinite(grade.values[hopeful]).all()
     states = state_names(job.world, hopeful)
-    return Finding("initial-q-loops" if loops else "initial-q-hopeful", states=states)
+    if loops:
+        return Finding(
+            "initial-q-loops",
+            "Likely cause: the initial q keeps loops alive. At {states}, an action that has no "
+            "sample looks better than those that have. Set --initial-q below any return.",
+            states=states,
+        )
+    return Finding(
+        "initial-q-hopeful",
+        "Likely cause: the initial q is too high. At {states}, an action that has no sample looks "
+        "better than those that have. Set --initial-q below any return.",
+        states=states,
+    )
 
 
 def _cut_short(
@@ -118,6 +232,18 @@ def _cut_short(
     loss = best.regret[np.arange(model.n_states), result.greedy]
     hidden = wrong & (np.abs(best.values - seen) > loss) & (loss > 0)
     if (unpaid := hidden & (seen == 0)).any():
-        yield Finding("cut-before-reward", steps=horizon, states=state_names(job.world, unpaid))
+        yield Finding(
+            "cut-before-reward",
+            "Likely cause: episodes cut before any reward. From {states}, {steps:step is|steps "
+            "are} too few. Raise --length or --tail.",
+            steps=horizon,
+            states=state_names(job.world, unpaid),
+        )
     elif hidden.any():
-        yield Finding("cut-too-soon", steps=horizon, states=state_names(job.world, hidden))
+        yield Finding(
+            "cut-too-soon",
+            "Likely cause: episodes cut before enough of the return. From {states}, {steps:step "
+            "is|steps are} too few. Raise --length or --tail.",
+            steps=horizon,
+            states=state_names(job.world, hidden),
+        )

@@ -12,7 +12,7 @@ from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.tally import Evidence
 from mcframe.learn.learner import Learner
 from mcframe.learn.settings import Settings
-from mcframe.messages import Finding
+from mcframe.messages import Finding, Message
 from mcframe.plugin.faults import unseeded
 from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.protocol import ANY
@@ -68,12 +68,25 @@ def with_estimates(evaluation: Evaluation, learner: Learner) -> Evaluation:
 def _warnings(settings: Settings, run: Prediction) -> Iterator[Finding]:
     yield from unseeded(settings.options)
     if not run.visits.any():
-        yield Finding("no-samples")
+        yield Finding(
+            "no-samples",
+            "Likely cause: no sample was taken. A visit strategy must set `is_sample` in place.",
+        )
     if run._clipped:
-        yield Finding("step-clipped", n=run._clipped)
+        yield Finding(
+            "step-clipped",
+            "In {n:sample|samples}, α times the importance ratio was over 1 and was cut to 1, "
+            "which biases the estimates. Lower --alpha.",
+            n=run._clipped,
+        )
     is_off_policy = not np.allclose(run._target, run._rows)
     if is_off_policy and "target" not in mentions(settings.algo.function):
-        yield Finding("behavior-ignored", algo=settings.algo.name)
+        yield Finding(
+            "behavior-ignored",
+            "{algo} never asks for run.target, so it estimates the values of --behavior, not "
+            "those of the policy.",
+            algo=settings.algo.name,
+        )
 
 
 def _precision(
@@ -84,11 +97,27 @@ def _precision(
     notes = []
     if not is_mean:
         errors[:] = np.nan
-        notes.append(Finding("errors-unknown"))
+        notes.append(
+            Finding(
+                "errors-unknown",
+                "These estimates are no plain means of whole returns, so they have no standard "
+                "errors. To see how far they vary, try other seeds.",
+            )
+        )
     if (collapsed := _collapsed(evidence)).any():
         ratios = evidence.ratios.means_and_errors()[0][collapsed]
         found = {"size": float(np.median(sizes[collapsed])), "ratio": float(np.median(ratios))}
-        notes.append(Finding("weights-collapsed", states=_named(world, collapsed), **found))
+        notes.append(
+            Finding(
+                "weights-collapsed",
+                "The importance weights collapsed at {states}: the effective sample size is about "
+                "{size:.3g}, and the mean ratio, whose expectation is 1, is {ratio:.2g}. Those "
+                "estimates may be far off, and get no standard error. Choose a --behavior nearer "
+                "to the policy, or more episodes.",
+                states=_named(world, collapsed),
+                **found,
+            )
+        )
         errors[collapsed] = np.nan
     noise = NEGLIGIBLE * np.abs(exact[np.isfinite(exact)]).max(initial=0)
     bias = _most_hidden(evidence, exact)
@@ -97,10 +126,27 @@ def _precision(
     shows = (bias > np.fmax(errors / 4, noise)) & ~collapsed & ~is_spot_on & np.isfinite(exact)
     if shows.any():
         most = float(bias[shows].max())
-        notes.append(Finding("cut-shows", states=_named(world, shows), bias=most))
+        notes.append(
+            Finding(
+                "cut-shows",
+                "Cuts shorten the returns from {states}, which may shift an estimate by up to "
+                "{bias:.3g}. The standard errors leave that out; the intervals allow for it. Raise "
+                "--tail.",
+                states=_named(world, shows),
+                bias=most,
+            )
+        )
     has_scatter = (errors > noise / 10) & np.isfinite(exact)
     if (few := has_scatter & (sizes < FEW_EPISODES)).any():
-        notes.append(Finding("few-episodes", n=FEW_EPISODES, states=_named(world, few)))
+        notes.append(
+            Finding(
+                "few-episodes",
+                "Fewer than {n} episodes count at {states}. The intervals allow for that by "
+                "Student's t, but are too narrow if some returns are rare and far from the rest.",
+                n=FEW_EPISODES,
+                states=_named(world, few),
+            )
+        )
     margins = stdtrit(np.maximum(sizes - 1, 1), 0.975) * errors + np.where(shows, bias, 0)
     return Precision(errors, np.where(has_scatter, margins, np.nan), sizes, notes)
 
@@ -120,5 +166,9 @@ def _most_hidden(evidence: Evidence, values: Floats) -> Floats:
     return np.asarray(shares * at_cuts[np.isfinite(at_cuts)].max(initial=0))
 
 
-def _named(world: World, marked: Bools) -> Finding | str:
-    return state_names(world, marked[:-1]) if marked[:-1].any() else Finding("the-start-pair")
+def _named(world: World, marked: Bools) -> Message | str:
+    return (
+        state_names(world, marked[:-1])
+        if marked[:-1].any()
+        else Finding("the-start-pair", "the start pair")
+    )

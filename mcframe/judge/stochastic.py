@@ -54,11 +54,29 @@ def _losses(best: Floats, values: Floats) -> Floats:
 def stochastic_verdict(world: World, grade: Grade) -> Iterator[Finding]:
     if grade.uncertain_states is not None and grade.uncertain_states.size:
         uncertain = marked(grade.uncertain_states, world.model.n_states)
-        yield Finding("uncertain-grade", states=state_names(world, uncertain))
+        yield Finding(
+            "uncertain-grade",
+            "Uncertain: this grade may be wrong, as the exact answer at {states} is beyond the "
+            "computer's arithmetic.",
+            states=state_names(world, uncertain),
+        )
     if grade.start_gap < np.inf:
-        yield Finding("stochastic-loss", loss=grade.start_gap)
+        yield Finding(
+            "stochastic-loss",
+            "Graded as the stochastic policy that it is: from the start it earns {loss:.3g} less "
+            "than the optimal policy.",
+            loss=grade.start_gap,
+        )
     else:
-        yield Finding("stochastic-endless")
+        yield Finding(
+            "stochastic-endless",
+            "Graded as the stochastic policy that it is: from the start it has no finite value.",
+        )
     judged = grade.reachable & ~world.model.terminal
     wrong = int((grade.wrong_action & judged).sum())
-    yield Finding("likeliest-wrong", wrong=wrong, n=int(judged.sum()))
+    yield Finding(
+        "likeliest-wrong",
+        "Its likeliest action is wrong in {wrong:,} of {n:state|states} that a start can reach.",
+        wrong=wrong,
+        n=int(judged.sum()),
+    )

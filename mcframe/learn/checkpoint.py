@@ -13,6 +13,7 @@ from mcframe._util.errors import Refusal
 from mcframe.learn.kernel.estimates import Worklist
 from mcframe.learn.kernel.policy import UNEVEN
 from mcframe.learn.learner import Learner
+from mcframe.messages import translatable
 from mcframe.plugin.protocol import ANY
 
 SAVED = {
@@ -25,6 +26,8 @@ SAVED = {
     "earnings": "total_reward total_return starts",
 }
 RETURNS = "earnings.returns"
+
+STATE_DOES_NOT_FIT = translatable("its `{name}` is missing, or doesn't fit its world and plugins.")
 
 
 def save_state(learner: Learner) -> dict[str, NDArray[Any]]:
@@ -40,7 +43,7 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
     for key, holder, name in _places(learner):
         stored, own = state.get(key), np.asarray(holder[name])
         if stored is None or (stored.shape, stored.dtype) != (own.shape, own.dtype):
-            raise Refusal("state-does-not-fit", name=key)
+            raise Refusal(STATE_DOES_NOT_FIT, name=key)
         if isinstance(holder[name], np.ndarray):
             holder[name][...] = stored
         else:
@@ -52,7 +55,7 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
     returns = learner.returns()
     stored = state.get(RETURNS, np.full(len(returns), np.nan))
     if (stored.shape, stored.dtype) != (returns.shape, returns.dtype):
-        raise Refusal("state-does-not-fit", name=RETURNS)
+        raise Refusal(STATE_DOES_NOT_FIT, name=RETURNS)
     returns[:] = stored
 
 
@@ -90,7 +93,7 @@ def _check_indices(learner: Learner) -> None:
         and _is_sound(policy.estimates.sampled)
         and 0 <= learner.clock.episodes <= learner.clock.steps < 2**62
     ):
-        raise Refusal("state-contradicts")
+        raise Refusal("its learner's arrays contradict each other.")
 
 
 def _is_sound(worklist: Worklist) -> bool:

@@ -8,7 +8,7 @@ from mcframe.learn.interrupts import Interrupts
 from mcframe.learn.kernel.episode import UNLIMITED
 from mcframe.learn.learner import Learner
 from mcframe.learn.tracing import Tracer
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 STRETCH_SECONDS = 0.05
 FIRST_MARK = 128
@@ -90,5 +90,5 @@ class Watcher:
     def comparing(self, done: int, total: int) -> None:
         """Called as the runs of a comparison end."""
 
-    def warn(self, finding: Finding) -> None:
+    def warn(self, finding: Message) -> None:
         """For what can't wait for the result."""

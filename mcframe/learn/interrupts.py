@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from mcframe.learn.settings import Settings
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 PATIENCE_SECONDS = 5.0
 # A wait with no limit can't be interrupted on Windows.
@@ -55,7 +55,17 @@ class Interrupts:
             self._calls.put(None)
             self._thread.join(1.0)
             if self._thread.is_alive():
-                warnings.warn(str(Finding("episode-abandoned")), RuntimeWarning, stacklevel=2)
+                warnings.warn(
+                    str(
+                        Message(
+                            "The episode didn't end after Ctrl-C, so the run was abandoned. Does "
+                            "a plugin have an endless loop? In a notebook, the loop keeps a "
+                            "processor busy until the kernel is restarted."
+                        )
+                    ),
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
 
     def call(self, advance: Callable[[int], None], until_steps: int) -> None:
         """Raises KeyboardInterrupt if it has to give up. The learner is then of no more use."""

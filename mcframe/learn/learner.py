@@ -138,7 +138,12 @@ class Learner:
             q, policy, greedy = self._fixed_parts
             if not np.isfinite(estimates := self.run.v.copy()).all():
                 plugins, episode = self.settings.options, self.clock.episodes
-                raise faults.failed(PluginError("bad-sample"), plugins, episode, compiled=False)
+                raise faults.failed(
+                    PluginError("a sample, or the mean of some, isn't a finite number"),
+                    plugins,
+                    episode,
+                    compiled=False,
+                )
         else:
             q, policy = (
                 action_index.unpack(self.policy.q, np.nan),

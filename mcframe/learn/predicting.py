@@ -27,7 +27,11 @@ FIXED = PolicyType("fixed", _never_asked, options=[_EPSILON])
 def as_prediction(algo: Algorithm) -> Algorithm:
     """What an algorithm declares for control holds for its prediction only if that bootstraps."""
     if (prediction := algo.prediction) is None:
-        raise Refusal("cannot-predict", algo=algo.name)
+        raise Refusal(
+            "The algorithm {algo} has no prediction, so it can't estimate a given policy's "
+            "values. Try mc, td0 or tdn.",
+            algo=algo.name,
+        )
     if algo.control and "v" not in mentions(prediction):
         algo = replace(
             algo, visit=algo.visit and "first", average=algo.average and "mean", defaults={}
@@ -48,7 +52,11 @@ def target_of(settings: Settings, model: Process) -> Floats | None:
     target = soften(model, settings.evaluate, settings.options[settings.policy]["epsilon"] or 0.0)
     acting = target if settings.behavior is None else settings.behavior
     if (missed := ((target > 0) & (acting == 0)).any(axis=1)).any():
-        raise Refusal("behavior-misses-action", state=int(missed.argmax()) + 1)
+        raise Refusal(
+            "In s{state} the policy takes an action that --behavior never does, so no episode "
+            "could tell its value.",
+            state=int(missed.argmax()) + 1,
+        )
     return target
 
 

@@ -10,7 +10,7 @@ from mcframe.learn import defaults
 from mcframe.learn.predicting import FIXED, MONTE_CARLO, as_prediction
 from mcframe.learn.settings import DECLARED, FOR_CONTROL, Given, Settings, checked, drop_none
 from mcframe.learn.starts import find_start
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.plugin import Algorithm, PolicyType, Setup, VisitStrategy
 from mcframe.plugin.faults import asking, unseeded
 from mcframe.plugin.fingerprint import mentions
@@ -26,16 +26,29 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
     model = world.model
     algo, policy, visit, plugins = _chosen(given := drop_none(given), registry)
     if "steps" in given and "episodes" in given:
-        raise Refusal("two-budgets")
+        raise Refusal("Give one budget: --steps or --episodes, not both.")
     for name in _unused(given, algo):
-        raise Refusal("setting-not-taken", algo=algo.name, name=name.replace("_", "-"))
+        raise Refusal(
+            "The algorithm {algo} doesn't take --{name}.",
+            algo=algo.name,
+            name=name.replace("_", "-"),
+        )
     for table in policy.tables:
         if table not in algo.tables and any(table.name == other.name for other in algo.tables):
-            raise PluginError("table-differs", name=table.name)
+            raise PluginError(
+                "The algorithm and the policy type both have a table `{name}`, so they share it. "
+                "Declare it with the same size and fill in both.",
+                name=table.name,
+            )
     if algo.exploring_starts and not isinstance(model, Model):
         known = registry.named(Algorithm).values()
         others = [a.name for a in known if a.control and not a.exploring_starts]
-        raise Refusal("no-exploring-starts", algo=algo.name, others=others)
+        raise Refusal(
+            "The algorithm {algo} needs exploring starts, and this world can only be played from "
+            "its own starts. Choose another with --algo: {others}.",
+            algo=algo.name,
+            others=others,
+        )
     for key in _strays(given, algo, plugins):
         raise stray_option(key, plugins, registry)
 
@@ -81,12 +94,21 @@ def applicable(given: Given, registry: Registry) -> dict[str, Any]:
 
 
 def stray_option(key: str, plugins: Iterable[Plugin], registry: Registry) -> Refusal:
-    takers: list[Finding | str] = [described(p) for p in registry.learners if _takes(p, key)]
+    takers: list[Message | str] = [described(p) for p in registry.learners if _takes(p, key)]
     if key == "alpha":
         takers.append("--average constant")
     key = key.removeprefix(".")
     flag = f"--option {key}" if "." in key else "--" + key.replace("_", "-")
-    code = "option-of-another" if takers else "option-of-none"
+    code = (
+        translatable(
+            "{flag} isn't taken by any of the chosen plugins ({chosen}). It belongs to "
+            "{takers:and}."
+        )
+        if takers
+        else translatable(
+            "{flag} isn't taken by any of the chosen plugins ({chosen}). No plugin has that option."
+        )
+    )
     return Refusal(code, flag=flag, chosen=[*map(described, plugins)], takers=takers)
 
 
@@ -102,7 +124,11 @@ def _chosen(
         algo = registry.find(Algorithm, checked("algo", given.get("algo")))
         policy = registry.find(PolicyType, given.get("policy", algo.policy))
         if not algo.control:
-            raise Refusal("only-predicts", algo=algo.name)
+            raise Refusal(
+                "The algorithm {algo} estimates a given policy's values, and learns no policy. "
+                "Use `mcframe evaluate WORLD POLICY --algo {algo} --episodes N`.",
+                algo=algo.name,
+            )
     visit = registry.find(VisitStrategy, given.get("visit", algo.visit)) if algo.visit else None
     return algo, policy, visit, [plugin for plugin in (algo, policy, visit) if plugin]
 
@@ -161,7 +187,7 @@ def _setup(asked: Given, model: Process, algo: Algorithm, can_compile: bool) -> 
 def _default(algo: Algorithm, name: str, usual: Any, setup: Setup) -> Any:
     """The algorithm's own default for `name`, if it has one. Either may be a function."""
     default = algo.defaults.get(name, usual)
-    with asking(Finding("the-default", name=name)):
+    with asking(Message("the default of {name}", name=name)):
         return default(setup) if callable(default) else default
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import Names, has_named_states, state_name
@@ -20,18 +20,34 @@ def find_start(typed: object, world: World) -> tuple[int, int]:
     if typed is None:
         return ANY, ANY
     if not isinstance(model, Model):
-        raise Refusal("start-in-played-world")
+        raise Refusal("--start can't be used: this world can only be played from its own starts.")
     text = ",".join(map(str, typed)) if isinstance(typed, tuple | list) else str(typed)
     named, last = text, None
     if states.find(text) is None and (pair := re.fullmatch("(.+)[,，](.+)", text)):
         named, last = pair.groups()
     if (state := states.find(named)) is None:
         example, guess = state_name(world, 0), states.suggestion(named)
-        raise Refusal("start-unclear", start=text, last=model.n_states, first=example, guess=guess)
+        raise Refusal(
+            "--start {start}: there is no such state.{guess:?} The states are s1 to s{last}, and "
+            "the first is {first}. Give a state's number or label, and after a comma perhaps an "
+            "action: s1,a1.",
+            start=text,
+            last=model.n_states,
+            first=example,
+            guess=guess,
+        )
     if model.terminal[state]:
-        raise Refusal("start-terminal", start=text)
+        raise Refusal(
+            "--start {start}: that state is terminal, so no episode starts there.", start=text
+        )
     if (labelled := states.by_label(named)) is not None and labelled != state:
-        clash = Finding("start-ambiguous", start=named, state=state + 1, other=labelled + 1)
+        clash = Message(
+            "--start {start} means state number {state}. For the state that is labelled {start}, "
+            "write s{other}.",
+            start=named,
+            state=state + 1,
+            other=labelled + 1,
+        )
         warnings.warn(str(clash), stacklevel=2)
     if last is None:
         return state, ANY
@@ -40,7 +56,10 @@ def find_start(typed: object, world: World) -> tuple[int, int]:
             name for name, on in zip(model.actions, model.available[state], strict=True) if on
         ]
         raise Refusal(
-            "start-lacks-action", start=text, action=last.strip(" )"), actions=offered[:20]
+            "--start {start}: that state has no action {action}. It has {actions}.",
+            start=text,
+            action=last.strip(" )"),
+            actions=offered[:20],
         )
     return state, action
 
@@ -51,7 +70,10 @@ def starting_at(typed: str | None, world: World) -> World:
         return world
     model, (state, action) = known_model(world), find_start(typed, world)
     if action != ANY:
-        raise Refusal("start-without-action")
+        raise Refusal(
+            "`solve` finds the best first action itself, so --start takes only a state. --q shows "
+            "what each action is worth."
+        )
     return replace(world, model=replace(model, start=1.0 * (np.arange(model.n_states) == state)))
 
 

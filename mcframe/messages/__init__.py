@@ -1,24 +1,20 @@
-"""Verdicts, causes, notes and errors are findings: a code with values. Here they get their words.
+"""Every text that users see is an English template, written where it is used.
 
-The TOML files beside this one hold a template for each code, in `str.format`'s notation, with:
+`words` fills one in now, and a `Message` when it is shown. Both follow `str.format`, with:
 
     {n:step|steps}   a count and its noun
     {hint:?}         a space and the value, or nothing if it is None
     {names}          a list, joined with commas; `{names:and}` joins it with "and"
 
-Text that is only shown, such as a heading or a label, goes through `words`, in the same notation.
-Each template is a message of the gettext catalogues, which `python -m tests.translations` updates.
+A template is also the key to its translation, which `python -m tests.translations` collects.
 """
 
 import difflib
 import re
 import string
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from mcframe.messages.languages import translatable as translatable
@@ -32,17 +28,28 @@ _JOINTS = {"": translatable(", "), "and": translatable(" and "), "or": translata
 
 
 @dataclass(init=False)
-class Finding:
-    """Its values are numbers, texts, None, other findings and lists of these. `str` words it."""
+class Message:
+    """Its values are numbers, texts, None, other messages and lists of these. `str` words it."""
 
-    code: str
+    template: str
     values: dict[str, Any]
 
-    def __init__(self, code: str, /, **values: Any) -> None:
-        self.code, self.values = code, values
+    def __init__(self, template: str, /, **values: Any) -> None:
+        self.template, self.values = template, values
 
     def __str__(self) -> str:
-        return words(templates()[self.code], **self.values)
+        return words(self.template, **self.values)
+
+
+@dataclass(init=False)
+class Finding(Message):
+    """A verdict or a note. Programs read its `code`, so a code never changes its meaning."""
+
+    code: str
+
+    def __init__(self, code: str, template: str, /, **values: Any) -> None:
+        super().__init__(template, **values)
+        self.code = code
 
 
 def words(template: str, /, **values: Any) -> str:
@@ -60,15 +67,9 @@ def sentences(parts: Iterable[object]) -> str:
     return "".join(t if t.endswith("。") else f"{t} " for t in map(str, parts)).removesuffix(" ")
 
 
-def suggestion(word: str, choices: Iterable[str]) -> Finding | None:
+def suggestion(word: str, choices: Iterable[str]) -> Message | None:
     close = difflib.get_close_matches(word[:40].lower(), list(choices), n=1)
-    return Finding("did-you-mean", name=close[0]) if close else None
-
-
-@cache
-def templates() -> dict[str, str]:
-    texts = (path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.toml"))
-    return {code: words for text in texts for code, words in tomllib.loads(text).items()}
+    return Message("Did you mean `{name}`?", name=close[0]) if close else None
 
 
 def _closed(text: str) -> str:
@@ -79,6 +80,10 @@ def _closed(text: str) -> str:
 class _Wording(string.Formatter):
     space: str
 
+    def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:
+        """A stored template must not reach into the attributes of its values."""
+        return kwargs[field_name], field_name
+
     def format_field(self, value: Any, spec: str) -> str:
         if "|" in spec:
             one, many = spec.split("|")
@@ -87,4 +92,4 @@ class _Wording(string.Formatter):
             return "" if value is None else f"{self.space}{value}"
         if isinstance(value, list | tuple):
             return translated(_JOINTS[spec]).replace(" ", self.space).join(map(str, value))
-        return format(str(value) if isinstance(value, Finding) else value, spec)
+        return format(str(value) if isinstance(value, Message) else value, spec)

@@ -21,11 +21,15 @@ def add_magic(running: Any) -> None:
 
 def world_cell(line: str, cell: str) -> Any:
     """`%%world NAME` reads the rest of the cell as a world, shows it, and binds it to NAME."""
-    from mcframe.api.loading import load_world
+    from mcframe.api.opening import load_world
 
     name = line.partition("#")[0].strip()
     if name and (not name.isidentifier() or keyword.iskeyword(name)):
-        raise Refusal("world-cell-name", found=name)
+        raise Refusal(
+            "%%world takes one name for the world, as in `%%world maze`, not {found!r}. The "
+            "world's statements go on the lines below.",
+            found=name,
+        )
     # A blank line stands for the cell's first, so that a message counts lines as the editor does.
     world = load_world(f"\n{cell}")
     if name:

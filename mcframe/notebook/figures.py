@@ -22,7 +22,11 @@ def figure(number: str | float, path: str | os.PathLike[str] | None = None) -> A
     # The book's figures use the public API, of which this is a part.
     figures = Shown._above("book").FIGURES
     if str(number) not in figures:
-        raise Refusal("no-such-figure-to-draw", number=str(number), known=[*figures])
+        raise Refusal(
+            "There is no figure {number!r}. Choose one of {known}.",
+            number=str(number),
+            known=[*figures],
+        )
     if path is not None:
         check_picture(Path(path))
     with styled():

@@ -12,7 +12,7 @@ from mcframe.api.runner import prepare
 from mcframe.learn.job import Job
 from mcframe.learn.resolving import applicable
 from mcframe.learn.settings import DECLARED, FOR_CONTROL, parse
-from mcframe.messages import translated, words
+from mcframe.messages import translatable, translated, words
 from mcframe.play.requests import Sheet
 from mcframe.plugin import Option
 from mcframe.plugin.kinds import ROLES, Plugin
@@ -23,6 +23,10 @@ from mcframe.worlds.language.source import read_text
 from mcframe.worlds.world import World
 
 MOST_BYTES = 2**20
+
+PLAY_NOT_OFFERED = translatable(
+    "`{name}` can't be chosen from a page. Give it on the command line of `mcframe play`."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,14 +67,19 @@ class Offer:
     def open(self, sheet: Sheet) -> World:
         world = self._named(sheet) if sheet.text is None else self._written(sheet, sheet.text)
         if (n := world.model.n_states * world.model.n_actions) > MOST_PAIRS:
-            raise Refusal("play-too-large", n=n, most=MOST_PAIRS)
+            raise Refusal(
+                "This world has {n:,} pairs of a state and an action, and a page can show "
+                "{most:,}. Use `mcframe run` for it.",
+                n=n,
+                most=MOST_PAIRS,
+            )
         return world
 
     def job(self, sheet: Sheet, typed: Mapping[str, str]) -> Job:
         options = {f"{p.name}.{o.name}": o for p in self.registry.learners for o in p.options}
         allowed = _settings() | {key: o for key, o in options.items() if not _is_text(o)}
         for key in typed.keys() - allowed.keys():
-            raise Refusal("play-not-offered", name=key)
+            raise Refusal(PLAY_NOT_OFFERED, name=key)
         given = {key: parse(allowed[key], text.strip()) for key, text in typed.items()}
         fixed = {key: value for key, value in self.options.items() if key not in allowed}
         chosen = {role: given[role] for role in ROLES.values() if role in given}
@@ -89,14 +98,18 @@ class Offer:
         if sheet.is_given and isinstance(self.given, World):
             return self.given
         if (source := named_sources(self.registry).get(sheet.name)) is None:
-            raise Refusal("play-not-offered", name=sheet.name)
+            raise Refusal(PLAY_NOT_OFFERED, name=sheet.name)
         return make_world(source, sheet.name, None, (), self.registry)
 
 
 def sheet_of(path: Path) -> Sheet:
     text = read_text(path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if len(text.encode()) > MOST_BYTES:
-        raise Refusal("text-too-large", origin=str(path), most=MOST_BYTES // 2**20)
+        raise Refusal(
+            "{origin} is larger than the limit of {most} MiB.",
+            origin=str(path),
+            most=MOST_BYTES // 2**20,
+        )
     return Sheet(path.stem, text, is_given=True)
 
 

@@ -30,7 +30,7 @@ class SteeredAgent:
 
     def move(self, action: int) -> dict[str, Any]:
         if self.is_over or action not in np.flatnonzero(self.action_index.available[self.state]):
-            raise Refusal("play-out-of-turn")
+            raise Refusal("That can't be done now. Reset, and try again.")
         pair = self.state * self.action_index.shape[1] + self.action_index.slot(self.state, action)
         self.state, reward, fate = self.sampler.step(pair)
         self.is_over = fate != GOES_ON

@@ -12,7 +12,7 @@ from contextlib import suppress
 from aiohttp import WSMsgType, web
 
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.play.catalog import MOST_BYTES, Offer
 from mcframe.plugin import pickling
 from mcframe.report.web.bundle import render
@@ -43,7 +43,13 @@ def _listening(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listening(0)
-        code = "port-taken" if error.errno == errno.EADDRINUSE else "port-unusable"
+        code = (
+            translatable("Port {port} is in use. Choose another, or let --port 0 pick a free one.")
+            if error.errno == errno.EADDRINUSE
+            else translatable(
+                "Port {port} can't be used. Choose another, or let --port 0 pick a free one."
+            )
+        )
         raise Refusal(code, port=port) from None
 
 
@@ -68,7 +74,15 @@ class Server:
         ours = [f"{name}:{self.port}".removesuffix(":80") for name in (HOST, "localhost")]
         is_local = host in ours and origin == f"http://{host}"
         if not (is_local and secrets.compare_digest(token, self.token.encode())):
-            raise web.HTTPForbidden(text=str(Finding("play-forbidden")), headers=HEADERS)
+            raise web.HTTPForbidden(
+                text=str(
+                    Message(
+                        "This playground is only for the person who started it. Open the whole "
+                        "address that `mcframe play` printed."
+                    )
+                ),
+                headers=HEADERS,
+            )
         return await handler(request)
 
     async def _page(self, _: web.Request) -> web.Response:
@@ -78,7 +92,16 @@ class Server:
         page = web.WebSocketResponse(max_msg_size=2 * MOST_BYTES, compress=False)
         await page.prepare(request)
         if self.n_sockets >= MOST_WORKERS:
-            await page.send_json({"kind": "error", "text": str(Finding("play-crowded"))})
+            await page.send_json(
+                {
+                    "kind": "error",
+                    "text": str(
+                        Message(
+                            "Too many pages of this playground are open. Close one, and try again."
+                        )
+                    ),
+                }
+            )
             return page
         self.n_sockets += 1
         starting, self.spare = self.spare, asyncio.create_task(self._start())
@@ -124,7 +147,11 @@ async def _pass_answers(worker: Process, page: web.WebSocketResponse) -> None:
     with suppress(ConnectionError):
         async for line in worker.stdout:
             await page.send_frame(line, WSMsgType.TEXT)
-        died = Finding("play-worker-died", status=await worker.wait())
+        died = Message(
+            "The process that did this work ended suddenly, with status {status}. A plugin may "
+            "have crashed, or memory run out. Your text is safe.",
+            status=await worker.wait(),
+        )
         await page.send_json({"kind": "error", "text": str(died), "is_final": True})
     await page.close()
 

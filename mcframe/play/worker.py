@@ -17,9 +17,9 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from mcframe._util.errors import InputError, Refusal, finding_of
+from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.judge.verdict import grader_for
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.play import requests
 from mcframe.play.catalog import Offer
 from mcframe.play.driving import SteeredAgent
@@ -58,14 +58,24 @@ class Worker:
         try:
             self._do(msgspec.json.decode(line, type=requests.Request))
         except msgspec.DecodeError as error:
-            self.send("error", text=str(Finding("play-bad-request", cause=str(error))))
+            self.send(
+                "error",
+                text=str(
+                    Message(
+                        "The page sent a request that makes no sense: {cause}", cause=str(error)
+                    )
+                ),
+            )
         except InputError as error:
             self.send("error", **_placed(error))
         except MemoryError:
-            self.send("error", text=str(Finding("out-of-memory")))
+            self.send(
+                "error",
+                text=str(Message("Out of memory. Use a smaller world, or shorter episodes.")),
+            )
         except Exception as error:
             traceback.print_exc()
-            self.send("error", text=str(finding_of(error)))
+            self.send("error", text=str(message_of(error)))
         else:
             self.send("done")
 
@@ -90,16 +100,16 @@ class Worker:
             case requests.Advance() if self.lesson:
                 self.lesson.advance(request.until, self.paused)
             case _:
-                raise Refusal("play-out-of-turn")
+                raise Refusal("That can't be done now. Reset, and try again.")
 
 
 def _placed(error: InputError) -> dict[str, Any]:
     """The editor marks a fault's place, so its words needn't quote the line."""
-    finding = finding_of(error)
+    finding = message_of(error)
     found = re.fullmatch(r"(?!--set:).*:(\d+):(\d+)", str(finding.values.get("place")))
     if not (found and "caret" in finding.values):
         return {"text": str(error)}
-    bare = Finding(finding.code, **finding.values)
+    bare = Message(finding.template, **finding.values)
     return {"text": str(bare), "line": int(found[1]), "column": int(found[2])}
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mcframe._util.errors import InputError, PluginError, RowError, finding_of
-from mcframe.messages import Finding
+from mcframe._util.errors import InputError, PluginError, RowError, message_of
+from mcframe.messages import Finding, Message, translatable
 from mcframe.plugin.fingerprint import uses_global_chance
 from mcframe.plugin.kinds import ROLES, Plugin, described
 
@@ -16,9 +16,25 @@ PACKAGE = Path(__file__).parents[1]
 _WRITES_INPUT = re.compile(r"\s*(q|visits|keys|run\.\w+)(\[.*\] *[-+*/]?| *[-+*/])=(?!=)")
 _LACKS = re.compile(r"attribute '(q|best|v)'.* (Run|Prediction)\b")
 
+READ_ONLY = translatable(
+    "`q`, `visits`, `keys` and the arrays of `run` are read-only. Write `q = q - 1`, not `q -= "
+    "1`, and change an action value with run.update or run.assign."
+)
 
-def not_offered(name: str) -> Finding:
-    return Finding("only-in-prediction") if name == "v" else Finding("not-in-prediction", name=name)
+
+def not_offered(name: str) -> Message:
+    return (
+        Message(
+            "`run.v` exists only in a prediction. Declare the algorithm with control=False, and "
+            "use it with `mcframe evaluate`."
+        )
+        if name == "v"
+        else Message(
+            "`run.{name}` means nothing in a prediction, which has state values only. Read and "
+            "write `run.v`, or give samples to run.average.",
+            name=name,
+        )
+    )
 
 
 def is_kernels_own(function: Callable[..., object]) -> bool:
@@ -28,7 +44,13 @@ def is_kernels_own(function: Callable[..., object]) -> bool:
 def unseeded(plugins: Iterable[Plugin]) -> list[Finding]:
     """A warning for each that draws chance of its own. A world source may, with its own seed."""
     return [
-        Finding("global-chance", plugin=described(plugin))
+        Finding(
+            "global-chance",
+            "There is a use of `random` or `np.random` in {plugin}. The run's seed doesn't reach "
+            "those, so one seed may give two results. Take chance from the run, as with "
+            "run.random().",
+            plugin=described(plugin),
+        )
         for plugin in plugins
         if isinstance(plugin, tuple(ROLES))
         and uses_global_chance((plugin.function, getattr(plugin, "prediction", None)))
@@ -42,19 +64,35 @@ def cannot_compile(function: Callable[..., object], line: int | None, cause: str
     # For `q -= 1` numba names neither the line nor the cause.
     for suspect in [line] if line else lines:
         if _WRITES_INPUT.match(_line(file, suspect)):
-            return _at(file, suspect, Finding("read-only"))
-    return _at(file, line or lines[0], Finding("cannot-compile", cause=cause))
+            return _at(file, suspect, Message(READ_ONLY))
+    return _at(
+        file,
+        line or lines[0],
+        Message(
+            "This can't be compiled: {cause}\nTo run it as plain Python, add --interpret (in "
+            "Python, interpret=True), or declare the plugin with compiled=False.",
+            cause=cause,
+        ),
+    )
 
 
 def failed(
     error: Exception, plugins: Iterable[Plugin], episode: int, compiled: bool
 ) -> PluginError:
     named = [*map(described, plugins)]
-    failure = Finding("failed-in-episode", episode=episode, plugins=named, cause=finding_of(error))
+    failure = Message(
+        "In episode {episode:,} of {plugins}: {cause}",
+        episode=episode,
+        plugins=named,
+        cause=message_of(error),
+    )
     if compiled and not isinstance(error, RowError):
-        return PluginError("failed-compiled", failure=failure)
+        return PluginError(
+            "{failure}\nTo see the line, add --interpret (in Python, interpret=True).",
+            failure=failure,
+        )
     if isinstance(error, RowError) or not (frame := authors_place(error)):
-        return PluginError(failure.code, **failure.values)
+        return PluginError(failure.template, **failure.values)
     if (
         isinstance(error, AttributeError)
         and is_kernels_own(type(error.obj))
@@ -62,7 +100,7 @@ def failed(
     ):
         failure = not_offered(error.name)
     if isinstance(error, ValueError) and _WRITES_INPUT.match(frame.line or ""):
-        failure = Finding("read-only")
+        failure = Message(READ_ONLY)
     return _at(frame.filename, frame.lineno or 1, failure)
 
 
@@ -79,18 +117,26 @@ def authors_place(error: BaseException) -> traceback.FrameSummary | None:
 
 
 @contextmanager
-def asking(whom: Finding) -> Iterator[None]:
+def asking(whom: Message) -> Iterator[None]:
     """For a call into a plugin outside any episode."""
     try:
         yield
     except InputError:
         raise
     except Exception as error:
-        raise PluginError("call-failed", whom=whom, cause=finding_of(error)) from error
+        raise PluginError(
+            "There was an error in {whom}. {cause}", whom=whom, cause=message_of(error)
+        ) from error
 
 
-def _at(file: str, line: int, fault: Finding) -> PluginError:
-    return PluginError("at-line", file=file, line=line, text=_line(file, line).strip(), fault=fault)
+def _at(file: str, line: int, fault: Message) -> PluginError:
+    return PluginError(
+        "{file}:{line}:\n    {text}\n{fault}",
+        file=file,
+        line=line,
+        text=_line(file, line).strip(),
+        fault=fault,
+    )
 
 
 def _line(file: str, line: int) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from mcframe._util.errors import InputError
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.language.source import Place, Source, read_text
 
 
@@ -27,7 +27,7 @@ class UserFile:
     def error(self, offset: int, cause: str, mend: str) -> InputError:
         """An error to raise, which shows the line with a caret under `text[offset]`."""
         place = Place(self._source, max(0, min(offset, len(self.text.rstrip()))))
-        return place.error("as-written", text=Finding("as-written", text=f"{cause}\n{mend}"))
+        return place.error("{text}", text=Message("{text}", text=f"{cause}\n{mend}"))
 
     def run(self) -> AbstractContextManager[ModuleType]:
         """Run it as Python. Within the `with`, it may import the modules beside it."""

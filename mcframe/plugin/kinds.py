@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mcframe._util.errors import PluginError
-from mcframe.messages import Finding, translatable
+from mcframe.messages import Message, translatable
 from mcframe.plugin.options import Option, Setup, Table, Value
 
 
@@ -33,23 +33,37 @@ class Plugin:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]*", self.name):
-            raise PluginError("plugin-name", name=self.name)
+            raise PluginError(
+                "The plugin's name {name!r} must be lower-case letters, digits, - and _.",
+                name=self.name,
+            )
         if self.compiled and not inspect.isfunction(
             getattr(self.function, "py_func", self.function)
         ):
-            raise PluginError("plugin-needs-function", plugin=described(self))
+            raise PluginError(
+                "Give {plugin} a plain function, or compiled=False.", plugin=described(self)
+            )
         if not isinstance(self.summary, str):
-            raise PluginError("plugin-summary", plugin=described(self))
+            raise PluginError(
+                "The summary of {plugin} must be text. Give `options=` by name.",
+                plugin=described(self),
+            )
         declared = [option.name for option in self.options] + [table.name for table in self.tables]
         if len(set(declared)) < len(declared):
-            raise PluginError("plugin-repeats-name", plugin=described(self))
+            raise PluginError(
+                "Two options or tables of {plugin} have one name.", plugin=described(self)
+            )
         self._check_parameters([*self.inputs, *declared])
 
     def _check_parameters(self, offered: list[str]) -> None:
         for name in inspect.signature(self.function).parameters:
             if name not in offered:
                 raise PluginError(
-                    "plugin-asks-for", plugin=described(self), name=name, offered=offered
+                    "The function of {plugin} asks for `{name}`, which is none of {offered}. "
+                    "Declare it as an Option or a Table.",
+                    plugin=described(self),
+                    name=name,
+                    offered=offered,
                 )
 
     def __str__(self) -> str:
@@ -152,7 +166,11 @@ class WorldSource(Plugin):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.tables or any(callable(option.default) for option in self.options):
-            raise PluginError("source-has-no-run", name=self.name)
+            raise PluginError(
+                "The world source {name} can't have tables, nor a default that is a function: it "
+                "comes before any run.",
+                name=self.name,
+            )
 
     @property
     def takes_argument(self) -> bool:
@@ -183,20 +201,26 @@ class Metric(Plugin):
             "more",
         )
         if self.options or self.tables or not is_known:
-            raise PluginError("metric-declaration", name=self.name)
+            raise PluginError(
+                "The metric {name} can have no options or tables. Its `average` is mean, median "
+                "or rms, and its `better` is less, more or None.",
+                name=self.name,
+            )
         try:
             inspect.signature(self.function).bind(*self.inputs)
         except (TypeError, ValueError):
-            raise PluginError("metric-arguments") from None
+            raise PluginError(
+                "A metric is a function of two arguments: a snapshot and the exact answer."
+            ) from None
 
 
 ROLES = {Algorithm: "algo", PolicyType: "policy", VisitStrategy: "visit"}
 """The setting that chooses each kind."""
 _NAMED = {
-    "algorithm": "the-algorithm",
-    "policy": "the-policy-type",
-    "visit": "the-visit-strategy",
-    "metric": "the-metric",
+    "algorithm": translatable("the algorithm {name}"),
+    "policy": translatable("the policy type {name}"),
+    "visit": translatable("the visit strategy {name}"),
+    "metric": translatable("the metric {name}"),
 }
 
 
@@ -204,5 +228,7 @@ def short_kind(plugin: Plugin | type[Plugin]) -> str:
     return plugin.kind.partition(" ")[0]
 
 
-def described(plugin: Plugin) -> Finding:
-    return Finding(_NAMED.get(short_kind(plugin), "the-world-source"), name=plugin.name)
+def described(plugin: Plugin) -> Message:
+    return Message(
+        _NAMED.get(short_kind(plugin), translatable("the world source {name}")), name=plugin.name
+    )

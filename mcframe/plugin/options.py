@@ -8,11 +8,16 @@ from numbers import Integral, Real
 from typing import Any, Literal
 
 from mcframe._util.errors import PluginError, Refusal
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 
 Value = int | float | bool | str | None
 _LARGEST = {int: 2**63 - 1, float: 1e100}
-_TYPES = {int: "need-int", float: "need-float", bool: "need-bool", str: "need-str"}
+_TYPES = {
+    int: translatable("a whole number"),
+    float: translatable("a number"),
+    bool: translatable("true or false"),
+    str: translatable("a word"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +60,13 @@ class Option:
         if self.type is None:
             object.__setattr__(self, "type", type(self.default))
         if self.type not in _TYPES:
-            raise PluginError("option-type", name=self.name)
+            raise PluginError(
+                "The option {name} needs type=int, float, bool or str.", name=self.name
+            )
         if not all(isinstance(text, str) for text in (self.help, *self.choices)):
-            raise PluginError("option-help", name=self.name)
+            raise PluginError(
+                "The help and the choices of the option {name} must be text.", name=self.name
+            )
 
     @property
     def flag(self) -> str:
@@ -68,9 +77,9 @@ class Option:
         if self.type in _LARGEST:
             return self._number(value)
         if not isinstance(value, self.type):
-            raise self._refusal(Finding(_TYPES[self.type]), value)
+            raise self._refusal(Message(_TYPES[self.type]), value)
         if self.choices and value not in self.choices:
-            raise self._refusal(Finding("need-choice", choices=self.choices), value)
+            raise self._refusal(Message("one of {choices}", choices=self.choices), value)
         return value
 
     def _number(self, value: Any) -> Any:
@@ -78,22 +87,26 @@ class Option:
         high = _LARGEST[self.type] if self.high is None else self.high
         whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
         if isinstance(value, bool) or not (whole if self.type is int else isinstance(value, Real)):
-            raise self._refusal(Finding(_TYPES[self.type]), value)
+            raise self._refusal(Message(_TYPES[self.type]), value)
         number: Any = value
         if not low <= number <= high:
             if self.high is None and number < low:
-                raise self._refusal(Finding("need-at-least", low=low), value)
-            kind = Finding(_TYPES[self.type])
-            raise self._refusal(Finding("need-range", kind=kind, low=low, high=high), value)
+                raise self._refusal(Message("at least {low:,}", low=low), value)
+            kind = Message(_TYPES[self.type])
+            raise self._refusal(
+                Message("{kind} from {low:,} to {high:,}", kind=kind, low=low, high=high), value
+            )
         return self.type(value)
 
-    def _refusal(self, wanted: Finding, value: object) -> Refusal:
+    def _refusal(self, wanted: Message, value: object) -> Refusal:
         found: object
         if isinstance(value, int) and value.bit_length() > 128:
-            found = Finding("many-digits", n=math.floor(math.log10(abs(value))) + 1)
+            found = Message("a number of {n:,} digits", n=math.floor(math.log10(abs(value))) + 1)
         else:
             found = f"{value!r:.60}"
-        return Refusal("bad-value", flag=self.flag, wanted=wanted, found=found)
+        return Refusal(
+            "{flag} must be {wanted}, not {found}.", flag=self.flag, wanted=wanted, found=found
+        )
 
 
 @dataclass(frozen=True)
@@ -111,11 +124,18 @@ class Table:
     def __post_init__(self) -> None:
         _check_name(self.name)
         if self.per not in ("pair", "state", "key", "step") and not isinstance(self.per, int):
-            raise PluginError("table-size", name=self.name)
+            raise PluginError(
+                "The table {name} needs per='pair', 'state', 'key', 'step' or a size.",
+                name=self.name,
+            )
 
 
 def _check_name(name: str) -> None:
     if keyword.iskeyword(name):
-        raise PluginError("name-is-keyword", name=name)
+        raise PluginError(
+            "{name!r} is a Python keyword. Name it {name}_; its flag is --{name}.", name=name
+        )
     if not (name.isidentifier() and name.isascii() and name.islower() and name[0] != "_"):
-        raise PluginError("name-is-no-identifier", name=name)
+        raise PluginError(
+            "{name!r} must be a lower-case Python name, such as step_size.", name=name
+        )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding, suggestion, translated
+from mcframe.messages import Message, suggestion, translated
 from mcframe.plugin import Option
 from mcframe.worlds.language import numbers, syntax
 from mcframe.worlds.language.source import Place, Source, WorldError, legible
@@ -62,18 +62,33 @@ class Parameters:
         self.check_all_taken()
         for name in named:
             if self.values[name] is inspect.Parameter.empty:
-                raise Refusal("parameter-needed", world=self.world, name=name)
+                raise Refusal(
+                    "{world} has no default for `{name}`. Give it with --set '{name} = VALUE'.",
+                    world=self.world,
+                    name=name,
+                )
         return function(**passed)
 
     def check_all_taken(self) -> None:
         known = [*dict.fromkeys([*self.values, GAMMA.name])]
-        hint = Finding("parameters-are", names=known) if self.values else Finding("only-gamma")
+        hint = (
+            Message("Its parameters are: {names}.", names=known)
+            if self.values
+            else Message("All that can be set here is `gamma`.")
+        )
         for place in self.statements:
-            raise place.error("no-text-to-change", name=self.world, hint=hint)
+            raise place.error(
+                "a statement changes a world's text, and {name} has none\nWrite NAME = VALUE. "
+                "{hint}",
+                name=self.world,
+                hint=hint,
+            )
         for name, (place, _) in self.given.items():
             if name not in known:
                 guess = suggestion(name, known)
-                raise place.error("setting-unknown", name=name, hint=guess or hint)
+                raise place.error(
+                    "this world has no parameter `{name}`\n{hint}", name=name, hint=guess or hint
+                )
         # A faulty discount, too, is refused before the world is built.
         self.gamma(1)
 
@@ -90,18 +105,30 @@ class Parameters:
         """With no option, it is whatever it is written as."""
         _, place = self.given[name]
         if not place.word:
-            raise place.error("parameter-no-value", name=name)
+            raise place.error("`{name}` needs a value\nWrite one after the `=`.", name=name)
         value = _read(place, option.type if option else None)
         if option is None:
             return value
         try:
             value = option.checked(value)
         except Refusal as error:
-            text = Finding("as-written", text=translated(option.help))
-            mend = text if option.help else Finding("parameter-help", world=legible(self.world))
-            wanted = error.finding.values["wanted"]
+            text = Message("{text}", text=translated(option.help))
+            mend = (
+                text
+                if option.help
+                else Message(
+                    "That is the type of its keyword in {world}, by the annotation or else by the "
+                    "default.",
+                    world=legible(self.world),
+                )
+            )
+            wanted = error.message.values["wanted"]
             raise place.error(
-                "parameter-value", name=name, wanted=wanted, found=place.word, help=mend
+                "`{name}` must be {wanted}, not {found}\n{help}",
+                name=name,
+                wanted=wanted,
+                found=place.word,
+                help=mend,
             ) from None
         # A keyword such as `goal=100` may count something, or may just as well be 0.5.
         is_whole = type(default) is int and option.type is float and value.is_integer()

@@ -18,7 +18,9 @@ def dumps(value: object) -> bytes:
     try:
         _Pickler(file := BytesIO()).dump(value)
     except Exception as error:
-        raise Refusal("cannot-travel", cause=str(error)) from None
+        raise Refusal(
+            "These plugins or this world can't be sent to a worker: {cause}", cause=str(error)
+        ) from None
     return file.getvalue()
 
 

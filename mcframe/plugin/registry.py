@@ -13,8 +13,8 @@ from typing import TypeVar
 
 import pluggy
 
-from mcframe._util.errors import InputError, PluginError, Refusal, finding_of, reason_of
-from mcframe.messages import Finding, suggestion, translated, words
+from mcframe._util.errors import InputError, PluginError, Refusal, message_of, reason_of
+from mcframe.messages import Message, suggestion, translated, words
 from mcframe.plugin import hooks
 from mcframe.plugin.faults import authors_place, unseeded
 from mcframe.plugin.files import running
@@ -28,7 +28,7 @@ class Registry:
     """`packages` says where each plugin came from, and `problems` what to warn of."""
 
     packages: dict[Plugin, str] = field(default_factory=dict)
-    problems: list[Finding] = field(default_factory=list)
+    problems: list[Message] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     contracts: dict[Plugin, int] = field(default_factory=dict)
 
@@ -52,11 +52,15 @@ class Registry:
         if isinstance(wanted, kind):
             return wanted
         if not isinstance(wanted, str):
-            raise Refusal("no-kind-of-plugin", kind=kind.__name__, found=repr(wanted))
+            raise Refusal(
+                "Expected a name or a mcframe.plugin.{kind}, not {found}.",
+                kind=kind.__name__,
+                found=repr(wanted),
+            )
         if wanted not in (known := self.named(kind)):
             guess = suggestion(wanted, known)
             raise Refusal(
-                "no-such-plugin",
+                "There is no {kind} named {name!r}.{guess:?} Choose from: {known}.",
                 kind=translated(kind.kind),
                 name=wanted,
                 guess=guess,
@@ -71,23 +75,25 @@ class Registry:
             if isinstance(given, Plugin):
                 more.packages[given] = ""
             elif faults := more.add(partial(load_file, given), str(given)):
-                raise PluginError("bad-plugin-file", path=str(given), faults=faults)
+                raise PluginError(
+                    "Can't use the plugin file {path}: {faults}", path=str(given), faults=faults
+                )
             else:
                 more.files.append(str(given))
         return more
 
-    def add(self, load: Callable[[], object], package: str) -> list[Finding]:
+    def add(self, load: Callable[[], object], package: str) -> list[Message]:
         """Add the plugins of the module that `load` gives, and return its faults."""
         try:
             # What a module prints as it loads must not end up in our JSON.
             with redirect_stdout(sys.stderr):
                 contract, offered = _offered(load())
         except InputError as error:
-            return [finding_of(error)]
+            return [message_of(error)]
         except (Exception, SystemExit) as error:
             frame = authors_place(error)
             place = frame and f"({frame.filename}:{frame.lineno})"
-            return [Finding("failed-at", cause=finding_of(error), place=place)]
+            return [Message("{cause}{place:?}", cause=message_of(error), place=place)]
         faults = []
         if package != hooks.PROJECT:
             self.problems += unseeded(offered)
@@ -99,7 +105,11 @@ class Registry:
                 twin = None
             if twin:
                 faults.append(
-                    Finding("twin", package=self.packages[twin], plugin=described(plugin))
+                    Message(
+                        "{package} already has {plugin}.",
+                        package=self.packages[twin],
+                        plugin=described(plugin),
+                    )
                 )
             else:
                 self.packages[plugin], self.contracts[plugin] = package, contract
@@ -114,14 +124,24 @@ def installed() -> Registry:
     for package, entry in sorted(found, key=lambda item: (item[0] != hooks.PROJECT, item[0])):
         for fault in registry.add(entry.load, package):
             registry.problems.append(
-                Finding("left-out", name=entry.name, package=package, fault=fault)
+                Message(
+                    "The plugin {name} of {package} is left out: {fault}",
+                    name=entry.name,
+                    package=package,
+                    fault=fault,
+                )
             )
     return registry
 
 
 def _offered(module: object) -> tuple[int, list[Plugin]]:
     if (contract := getattr(module, "MCFRAME_CONTRACT", 1)) > hooks.CONTRACT:
-        raise PluginError("newer-contract", wanted=contract, known=hooks.CONTRACT)
+        raise PluginError(
+            "it was written for plugin contract {wanted}, and this mcframe has {known}. Upgrade "
+            "mcframe.",
+            wanted=contract,
+            known=hooks.CONTRACT,
+        )
     # A manager for each module, so that one module's faults can't reach another.
     manager = pluggy.PluginManager(hooks.PROJECT)
     manager.add_hookspecs(hooks)
@@ -130,11 +150,15 @@ def _offered(module: object) -> tuple[int, list[Plugin]]:
         manager.check_pending()
     except pluggy.PluginValidationError:
         [stray, *_] = [name for name in vars(manager.hook) if name != "mcframe_plugins"]
-        raise PluginError("no-such-hook", name=stray) from None
+        raise PluginError(
+            "there is no hook {name}. Did you mean mcframe_plugins?", name=stray
+        ) from None
     results = manager.hook.mcframe_plugins()
     offered = [*results[0]] if results and isinstance(results[0], Iterable) else results
     if not offered or not all(isinstance(plugin, Plugin) for plugin in offered):
-        raise PluginError("no-plugins-offered")
+        raise PluginError(
+            "it needs `@hookimpl def mcframe_plugins()`, returning a list of plugins."
+        )
     return contract, offered
 
 
@@ -142,8 +166,6 @@ def load_file(path: Path) -> ModuleType:
     try:
         source = path.read_bytes()
     except OSError as error:
-        raise PluginError(
-            "as-written", text=words("{sentence}.", sentence=reason_of(error))
-        ) from None
+        raise PluginError("{text}", text=words("{sentence}.", sentence=reason_of(error))) from None
     with running(path, source) as module:
         return module

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints, marked
-from mcframe.messages import Finding, sentences, words
+from mcframe.messages import Message, sentences, words
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.results.solution import Solution
@@ -108,12 +108,16 @@ def _to_go(title: str, horizon: int | None) -> str:
     return words("{title}, with {n:step|steps} to go", title=title, n=horizon)
 
 
-def doubt(world: World, uncertain_states: Ints | None) -> Finding | None:
+def doubt(world: World, uncertain_states: Ints | None) -> Message | None:
     """The warning that goes with exact values, if any can't be vouched for."""
     if uncertain_states is None or not uncertain_states.size:
         return None
     states = state_names(world, marked(uncertain_states, world.model.n_states))
-    return Finding("uncertain-values", states=states)
+    return Message(
+        "Uncertain: the numbers for {states} may be wrong. They are too large, too small or too "
+        "close together for the computer's arithmetic.",
+        states=states,
+    )
 
 
 def values_title(title: str, uncertain_states: Ints | None) -> str:

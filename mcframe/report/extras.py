@@ -40,7 +40,9 @@ def extras(thing: object, paths: int | None = None, q: bool = False) -> Extras:
     if not (paths or q):
         return Extras()
     if not isinstance(thing, Found):
-        raise Refusal("extras-of-no-policy")
+        raise Refusal(
+            "Only a run, a solution or an evaluation has paths and action values to show."
+        )
     episodes, title = _episodes(thing, paths)
     return Extras(episodes, title, *(_action_values(thing) if q else (None, "")))
 
@@ -83,6 +85,10 @@ def _action_values(thing: Found) -> tuple[Floats, str]:
     if isinstance(thing, Result):
         return np.where(thing.visits > 0, thing.q, np.nan), words("Learned action values")
     if thing.q is None:
-        raise Refusal("q-of-played-world", name=thing.world.name)
+        raise Refusal(
+            "{name} can only be played, so it has no exact action values for --q. `run --q` shows "
+            "learned ones.",
+            name=thing.world.name,
+        )
     title = values_title(words("Action values"), thing.uncertain_states)
     return np.where(thing.world.model.available, thing.q, np.nan), title

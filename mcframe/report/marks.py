@@ -8,7 +8,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.homework.mark import KIND_CODES, Mark, Marks, choices_of
-from mcframe.messages import Finding, sentences, words
+from mcframe.messages import Message, sentences, words
 from mcframe.messages.languages import for_programs
 from mcframe.report import naming
 from mcframe.report.spreadsheets import write_rows
@@ -65,7 +65,7 @@ def measures(mark: Mark) -> list[str]:
     lines = [
         words(
             "Read as {kind}. The tolerance is {tolerance:.3g}.",
-            kind=Finding(KIND_CODES[mark.kind]),
+            kind=Message(KIND_CODES[mark.kind]),
             tolerance=mark.tolerance,
         )
     ]

@@ -12,7 +12,7 @@ from typing import Any
 from mcframe._util import files
 from mcframe._util.errors import Refusal
 from mcframe.learn.job import Job
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.storage import schemas
 from mcframe.storage.packing import pack_world
 
@@ -65,7 +65,11 @@ def is_database(path: Path) -> bool:
 
 def check_writable(path: Path) -> None:
     if is_database(path) and files.is_read_only(path):
-        raise Refusal("study-read-only", path=str(path))
+        raise Refusal(
+            "{path} is read-only, so no runs can be added to it. `mcframe show` displays it; to "
+            "extend it, make it writable or use a copy.",
+            path=str(path),
+        )
     files.check_destination(path)
 
 
@@ -75,14 +79,16 @@ def opened(path: Path | None, creating: bool) -> Iterator["Store"]:
     head = b"" if path is None else files.head(path, HEADER_BYTES)
     if path and (head or not creating):
         if not head.startswith(MAGIC) or (len(head) > 72 and head[68:72] != APPLICATION):
-            raise Refusal("no-study", path=str(path))
+            raise Refusal(
+                "{path} isn't an mcframe experiment. It is left as it is.", path=str(path)
+            )
         schemas.check_version(path, int.from_bytes(head[60:64]), VERSION)
     try:
         connection = sqlite3.connect(
             path.absolute() if path else ":memory:", timeout=OPENING_SECONDS, isolation_level=None
         )
     except sqlite3.Error as error:
-        raise Refusal("cannot-open", path=str(path), cause=str(error)) from None
+        raise Refusal("Can't open {path}: {cause}.", path=str(path), cause=str(error)) from None
     with closing(connection):
         store = Store(connection, path or Path("memory"))
         if path and head:
@@ -106,13 +112,13 @@ class Store:
                 self._read, ("PRAGMA page_size", "PRAGMA user_version")
             )
             if verdict != "ok" or self.path.stat().st_size % page_size:
-                cause = Finding("cut-short") if verdict == "ok" else verdict
+                cause = Message("its last page is cut short") if verdict == "ok" else verdict
                 raise schemas.damaged(self.path, cause)
             # Version 1 had no checksum, and a file whose making was cut off has nothing at all.
             if version == 1 or not self._read("SELECT name FROM sqlite_master"):
                 return
             if version != VERSION or self._read("SELECT value FROM checksum") != [(self._sum(),)]:
-                raise schemas.damaged(self.path, Finding("study-checksum"))
+                raise schemas.damaged(self.path, Message("its contents don't match its checksum"))
 
     def create(self) -> None:
         """Make it, or bring it up to date, and keep its checksum true from here on."""
@@ -204,7 +210,12 @@ class Store:
                 self.connection.execute("BEGIN IMMEDIATE")
                 yield self.connection.execute
         except sqlite3.Error as error:
-            raise Refusal("cannot-write-study", path=str(self.path), cause=str(error)) from None
+            raise Refusal(
+                "Can't write {path}: {cause}. The runs that it holds are safe, and the same "
+                "command goes on from them.",
+                path=str(self.path),
+                cause=str(error),
+            ) from None
 
     @contextmanager
     def _unless_locked(self) -> Iterator[None]:
@@ -212,7 +223,11 @@ class Store:
             yield
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise Refusal("study-locked", path=str(self.path)) from None
+                raise Refusal(
+                    "{path} is locked: another program is using it. Close that program, or wait "
+                    "for it, and try again.",
+                    path=str(self.path),
+                ) from None
             raise
 
 

@@ -63,4 +63,4 @@ def unpack_world(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) 
 
 
 def _no_player() -> NoReturn:
-    raise Refusal("stored-world-has-no-player")
+    raise Refusal("A stored world that can only be played has no player. Load it by its name.")

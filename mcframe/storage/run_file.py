@@ -4,9 +4,11 @@ docs/formats.md describes it.
 """
 
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
@@ -16,14 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcframe._util import files
-from mcframe._util.errors import InputError, Refusal, finding_of
+from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.judge.exact.grade import Grade
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.learn.kernel.reward_totals import MOST_RETURNS
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.tables import for_users
-from mcframe.messages import Finding
+from mcframe.messages import Finding, Message, translatable
 from mcframe.messages.languages import ENGLISH, speaking
 from mcframe.results.result import Findings, Result
 from mcframe.storage import schemas
@@ -46,6 +48,8 @@ GRADE |= dict.fromkeys(("optimal", "wrong_action", "reachable"), ("b", 1))
 OPTIONAL = ("soft_gap", "uncertain_states")
 
 Arrays = dict[str, NDArray[Any]]
+
+PART_DOES_NOT_FIT = translatable("its `{name}` is missing, or doesn't fit the rest")
 
 
 @speaking(ENGLISH)
@@ -82,13 +86,20 @@ def check_replaceable(path: Path) -> None:
         try:
             read(path)
         except InputError as error:
-            raise Refusal("choose-another-out", cause=finding_of(error)) from None
+            raise Refusal(
+                "{cause} It is left as it is; choose another name.", cause=message_of(error)
+            ) from None
 
 
 def read(path: Path) -> tuple[Result, Arrays]:
     """The result as it was saved, and the learner's state."""
     if not is_saved_run(path):
-        raise Refusal("no-saved-run" if path.is_file() else "no-saved-file", path=str(path))
+        raise Refusal(
+            translatable("{path} isn't a saved run.")
+            if path.is_file()
+            else translatable("{path} can't be read: there is no such file."),
+            path=str(path),
+        )
     return parse(path, path)
 
 
@@ -124,7 +135,7 @@ def _unzipped(file: Path | BinaryIO, path: Path) -> dict[str, bytes]:
     unzip_errors = zipfile.BadZipFile, OSError, EOFError, RuntimeError, ValueError
     with schemas.reading(path, *unzip_errors), zipfile.ZipFile(file) as archive:
         if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
-            raise schemas.damaged(path, Finding("compressed"))
+            raise schemas.damaged(path, Message("it has been compressed"))
         return {name: archive.read(name) for name in archive.namelist()}
 
 
@@ -140,18 +151,28 @@ def _under(folder: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
 
 
 def _findings(stored: Mapping[str, Any]) -> Findings:
-    """From their codes or, where the file has none that we can put into words, from its words."""
+    """From their templates or, where those are missing or can't be worded, from the file's text."""
 
-    def finding(code: str, values: dict[str, Any]) -> Finding:
-        inner = {k: finding(**v) if isinstance(v, dict) else v for k, v in dict(values).items()}
-        str(found := Finding(code, **inner))
+    def message(values: dict[str, Any], code: str = "", template: str = "") -> Finding:
+        template = template or templates_of_0_2()[code]
+        if re.search(r"\{[^}]*(\d{3}|\{)", template):
+            raise ValueError("A field this wide could fill the memory.")
+        inner = {k: message(**v) if isinstance(v, dict) else v for k, v in dict(values).items()}
+        str(found := Finding(code, template, **inner))
         return found
 
     try:
-        return Findings(*(tuple(finding(**entry) for entry in part) for part in stored["findings"]))
+        return Findings(*(tuple(message(**entry) for entry in part) for part in stored["findings"]))
     except (LookupError, TypeError, ValueError):
         texts = [stored["verdict"]], stored["notes"]
-        return Findings(*(tuple(Finding("as-written", text=t) for t in part) for part in texts))
+        as_written = partial(Finding, "as-written", "{text}")
+        return Findings(*(tuple(as_written(text=text) for text in part) for part in texts))
+
+
+@cache
+def templates_of_0_2() -> dict[str, str]:
+    """That release stored a finding's code and values, but not its template."""
+    return dict(json.loads(Path(__file__).with_name("findings_0_2.json").read_bytes()))
 
 
 def _history(arrays: Arrays, world: World) -> tuple[Snapshot, ...]:
@@ -162,7 +183,7 @@ def _history(arrays: Arrays, world: World) -> tuple[Snapshot, ...]:
     greedy = arrays["greedy"][:, ~model.terminal]
     is_action = ((greedy >= 0) & (greedy < model.n_actions)).all()
     if not (is_action and model.available[np.flatnonzero(~model.terminal), greedy].all()):
-        raise Refusal("part-does-not-fit", name="greedy")
+        raise Refusal(PART_DOES_NOT_FIT, name="greedy")
     return tuple(Snapshot(**{name: _plain(arrays[name][k]) for name in stored}) for k in range(n))
 
 
@@ -184,7 +205,7 @@ def _grade(arrays: Arrays, world: World) -> Grade | None:
 
 def _check(arrays: Arrays, name: str, shape: tuple[int, ...], kind: str) -> None:
     if name not in arrays or (arrays[name].shape, arrays[name].dtype.kind) != (shape, kind):
-        raise Refusal("part-does-not-fit", name=name)
+        raise Refusal(PART_DOES_NOT_FIT, name=name)
 
 
 def _plain(array: Any) -> Any:

@@ -7,7 +7,6 @@ from itertools import count
 from pathlib import Path
 
 from mcframe._util import files
-from mcframe._util.errors import Refusal
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.messages import Finding
 from mcframe.results.result import Findings, Result
@@ -37,10 +36,20 @@ class RunSaver:
                 # Whoever took the name has kept our file, and we go on in that.
                 kept = (p for p in _followed(path).parent.iterdir() if version_of(p) == self.ours)
                 self.path = next(kept, None) or _unused_beside(path)
-                move = Finding("saved-elsewhere", path=str(path), kept=str(self.path))
+                move = Finding(
+                    "saved-elsewhere",
+                    "Another run has taken {path}, so this one is saved as {kept}.",
+                    path=str(path),
+                    kept=str(self.path),
+                )
             else:
                 older = path.resolve().replace(_unused_beside(path))
-                move = Finding("kept-older-run", path=str(path), kept=str(older))
+                move = Finding(
+                    "kept-older-run",
+                    "{path} held another run, which is kept as {kept}.",
+                    path=str(path),
+                    kept=str(older),
+                )
         draft.replace(self.path.resolve())
         self.ours = written
         return move
@@ -48,12 +57,7 @@ class RunSaver:
 
 def save_once(result: Result, path: Path) -> None:
     """`Result.save`: as `--out` would have saved it."""
-    try:
-        run_file.check_replaceable(path)
-    except Refusal as error:
-        if error.finding.code != "choose-another-out":
-            raise
-        raise Refusal("choose-another-name", **error.finding.values) from None
+    run_file.check_replaceable(path)
     verdict, notes = result.findings
     notes = tuple(note for note in notes if note.code not in ABOUT_OTHER_FILES)
     state = result._state or {RETURNS: result.returns}

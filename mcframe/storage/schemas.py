@@ -8,15 +8,19 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
-from mcframe._util.errors import Refusal, finding_of
+from mcframe._util.errors import Refusal
 from mcframe.learn.settings import DECLARED, TABLES
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 Scalar = bool | int | float | str
 
 
 # Settings that were added since are optional, so that older files open.
 REQUIRED = {"algo", "policy", "length", "tail", "average", "textbook", "initial_q", "interpret"}
+
+
+class Damaged(Refusal):
+    """A stored file that can't be trusted."""
 
 
 class Pool(TypedDict):
@@ -130,7 +134,9 @@ def outcome(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
     parts = [*curve.values(), *(metric["values"] for metric in metrics.values())]
     parts += [curve.get("gap", [])] if shape is Graded else []
     if not all(len(part) == len(curve.get("steps", ())) > 0 for part in parts):
-        raise damaged(path, Finding("part-does-not-fit", name="curve"))
+        raise damaged(
+            path, Message("its `{name}` is missing, or doesn't fit the rest", name="curve")
+        )
     return found
 
 
@@ -146,7 +152,13 @@ def checked(path: Path, shape: Any, stored: object) -> Any:
 
 def check_version(path: Path, version: int, known: int) -> None:
     if version > known:
-        raise Refusal("newer-format", path=str(path), version=version, known=known)
+        raise Refusal(
+            "{path} has format version {version}, and this mcframe reads up to {known}. Upgrade "
+            "mcframe.",
+            path=str(path),
+            version=version,
+            known=known,
+        )
 
 
 @contextmanager
@@ -154,11 +166,11 @@ def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """`errors` are what the call within raises on a damaged file."""
     try:
         yield
+    except Damaged:
+        raise
     except errors as error:
-        if finding_of(error).code == "damaged":
-            raise
         raise damaged(path, str(error).rstrip(".")) from None
 
 
-def damaged(path: Path, cause: Finding | str) -> Refusal:
-    return Refusal("damaged", path=str(path), cause=cause)
+def damaged(path: Path, cause: Message | str) -> Refusal:
+    return Damaged("{path} is truncated or damaged: {cause:.300}.", path=str(path), cause=cause)

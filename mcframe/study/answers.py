@@ -26,7 +26,7 @@ class Unknown:
         self.reason = reason
 
     def __getattr__(self, name: str) -> Any:
-        raise Refusal("metric-needs-exact", reason=self.reason)
+        raise Refusal("It needs the exact answer, and there is none. {reason}", reason=self.reason)
 
 
 class Answer:
@@ -52,7 +52,7 @@ class Answer:
 
     def losses(self, snapshot: Snapshot) -> Floats:
         if self.grader is None:
-            raise Refusal("metric-needs-control")
+            raise Refusal("It grades a learned policy, and a prediction learns none.")
         key = (snapshot.policy if self._learns_policy else snapshot.greedy).tobytes()
         if self._losses is None or self._losses[0] != key:
             from mcframe.judge.stochastic import policy_losses

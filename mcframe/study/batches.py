@@ -15,7 +15,7 @@ from mcframe._util.errors import InputError, Refusal
 from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job, versions
-from mcframe.messages import Finding, languages
+from mcframe.messages import Message, languages
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.kinds import described
 from mcframe.results import fields
@@ -58,11 +58,14 @@ def run_batch(batch: Batch, watcher: Watcher | None = None) -> list[Trial]:
 
 def _trials(batch: Batch, watcher: Watcher | None) -> list[Trial]:
     if any(batch.record["versions"][name] != versions()[name] for name in ("mcframe", "engine")):
-        raise Refusal("worker-has-other-release")
+        raise Refusal("A worker has another release of mcframe.")
     job, exact = _opened(batch.key, batch.job, batch.exact)
     for plugin in job.settings.options:
         if plugin.compiled and fingerprint(plugin.function) != batch.record["plugins"][str(plugin)]:
-            raise Refusal("worker-has-other-code", plugin=described(plugin))
+            raise Refusal(
+                "A worker has other code for {plugin}. Was its file edited?",
+                plugin=described(plugin),
+            )
     metrics = _received(batch.metrics) if isinstance(batch.metrics, bytes) else batch.metrics
     trials = []
     for seed in batch.seeds:
@@ -70,7 +73,11 @@ def _trials(batch: Batch, watcher: Watcher | None) -> list[Trial]:
         try:
             trials.append(_trial(batch, seeded, exact, metrics, watcher or Watcher()))
         except (InputError, MemoryError) as error:
-            cause = error if isinstance(error, InputError) else Finding("out-of-memory")
+            cause = (
+                error
+                if isinstance(error, InputError)
+                else Message("Out of memory. Use a smaller world, or shorter episodes.")
+            )
             trials.append(Trial(batch.key, seed, {"error": str(cause)}))
     return trials
 

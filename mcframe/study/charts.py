@@ -14,7 +14,7 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe.learn.settings import drop_none
-from mcframe.messages import suggestion
+from mcframe.messages import suggestion, translatable
 from mcframe.study.labels import is_of_the_world, names, without
 from mcframe.study.measures import Measure
 from mcframe.study.variants import Line
@@ -44,9 +44,13 @@ class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         try:
             chart = msgspec.convert(own | given, Chart)
         except msgspec.ValidationError as error:
-            raise Refusal("plot-unclear", cause=str(error).replace("$.", "")) from None
+            raise Refusal(
+                "The plot can't be drawn as asked. {cause}. It takes x, y, log (x, y, xy or "
+                "none), y_range and each_seed.",
+                cause=str(error).replace("$.", ""),
+            ) from None
         if chart.y_range and not -math.inf < chart.y_range[0] < chart.y_range[1] < math.inf:
-            raise Refusal("plot-range")
+            raise Refusal("A plot's range is two finite numbers, the lower first.")
         return chart
 
 
@@ -93,7 +97,14 @@ def x_column(wanted: str, entries: Iterable[Mapping[str, Any]]) -> str:
     plain = wanted.replace("-", "_")
     if sum(_is_option(name, plain) for name in swept) > 1:
         return plain
-    return column(wanted, [*COUNTS, *swept], "no-such-x")
+    return column(
+        wanted,
+        [*COUNTS, *swept],
+        translatable(
+            "Nothing can be plotted against {name!r}: it isn't a number that this study "
+            "varies.{guess:?} Choose from: {known}."
+        ),
+    )
 
 
 def along(lines: Sequence[Line], measure: Measure, x: str) -> list[Series]:
@@ -103,7 +114,9 @@ def along(lines: Sequence[Line], measure: Measure, x: str) -> list[Series]:
         if not (runs := line.curves(measure)):
             continue
         if any(x not in run["curve"] for run, _ in runs):
-            raise Refusal("no-episodes-stored")
+            raise Refusal(
+                "These runs were stored without their snapshots' episodes. Plot them against steps."
+            )
         counts = [run["curve"][x] for run, _ in runs]
         # A run that stopped by itself would have stayed as it was.
         ends = [run["curve"][x][-1] for run, _ in runs if run["stopped"] != "stable"]

@@ -6,10 +6,10 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any
 
-from mcframe._util.errors import Refusal, finding_of
+from mcframe._util.errors import Refusal, message_of
 from mcframe.learn.driver import Watcher
 from mcframe.learn.learner import Learner
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.storage.database import Trial
 from mcframe.study.batches import Batch, run_batch
 
@@ -18,23 +18,36 @@ RECOUNT_SECONDS = 1.0
 
 
 class Cluster:
-    def __init__(self, address: str, tell: Callable[[Finding], None]) -> None:
+    def __init__(self, address: str, tell: Callable[[Message], None]) -> None:
         try:
             import distributed
         except ImportError:
-            raise Refusal("needs-extra", library="Dask", extra="cluster") from None
+            raise Refusal(
+                'This needs {library}. Install the extra of mcframe: pip install ".[{extra}]"',
+                library="Dask",
+                extra="cluster",
+            ) from None
         connect: Any = distributed.Client
         try:
             self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise Refusal("no-scheduler", address=address, cause=str(error)) from None
+            raise Refusal(
+                "Can't reach a Dask scheduler at {address}: {cause}",
+                address=address,
+                cause=str(error),
+            ) from None
         try:
             # A scheduler unpickles each task, and so imports what the task names.
             self._client.run_on_scheduler(_is_here)
         except Exception as error:
             self.close()
-            cause = finding_of(error)
-            raise Refusal("scheduler-lacks-mcframe", address=address, cause=cause) from None
+            cause = message_of(error)
+            raise Refusal(
+                "The scheduler at {address} can't load mcframe. Install this release there, as on "
+                "its workers. {cause}",
+                address=address,
+                cause=cause,
+            ) from None
         self._executor = self._client.get_executor(pure=False)
         self._address, self._tell = address, tell
         self._threads: int | None = None
@@ -47,7 +60,13 @@ class Cluster:
             with suppress(OSError):
                 before, self._threads = self._threads, sum(self._client.nthreads().values())
                 if self._threads == 0 and before != 0:
-                    self._tell(Finding("no-workers", address=self._address))
+                    self._tell(
+                        Message(
+                            "The scheduler at {address} has no workers, so the runs are waiting. "
+                            "Start one with `dask worker {address}`, or press Ctrl-C.",
+                            address=self._address,
+                        )
+                    )
             self._next_count = time.monotonic() + RECOUNT_SECONDS
         # A cluster that grows on demand has to see some.
         return self._threads or 8

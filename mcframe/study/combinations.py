@@ -43,7 +43,11 @@ def distinct_jobs(
     n = prod(map(len, [sources, gammas, *axes.values()]))
     n *= len(as_written) + prod(map(len, alternatives))
     if not 0 < n <= MAX_COMBINATIONS:
-        raise Refusal("too-many-combinations", n=n, most=MAX_COMBINATIONS)
+        raise Refusal(
+            "These make {n:,} combinations; from 1 to {most:,} are allowed.",
+            n=n,
+            most=MAX_COMBINATIONS,
+        )
     asked = [drop_none(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
     taken = [applicable(given, registry) for given in asked]
     found: dict[str, tuple[Job, int]] = {}
@@ -52,7 +56,11 @@ def distinct_jobs(
     for (place, source), gamma, chosen in product(enumerate(sources, 1), gammas, choices):
         is_family = bool(instances.seeded_names(chosen))
         if is_family and n * len(seeds) > MAX_INSTANCES:
-            raise Refusal("too-many-runs", n=n * len(seeds), most=MAX_INSTANCES)
+            raise Refusal(
+                "These make {n:,} runs, and the limit is {most:,}.",
+                n=n * len(seeds),
+                most=MAX_INSTANCES,
+            )
         try:
             world = open_world(source, gamma, instances.for_seed(chosen, 0), lambda: registry)
         except InputError:
@@ -77,7 +85,11 @@ def distinct_jobs(
         for seed in seeds if is_family else ():
             own = open_world(source, gamma, instances.for_seed(chosen, seed), lambda: registry)
             if (room := room - len(getattr(own.model, "probability", ()))) < 0:
-                raise Refusal("instances-too-large", most=MAX_OUTCOMES)
+                raise Refusal(
+                    "With a world for each seed, these hold over {most:,} outcomes at once. Take "
+                    "fewer seeds at a time, with --seed and --out.",
+                    most=MAX_OUTCOMES,
+                )
             for given, family in jobs:
                 job = instances.instance(_prepared(own, given, registry), seed, family, chosen)
                 found.setdefault(job.key, (job, place))
@@ -87,7 +99,10 @@ def distinct_jobs(
 def _prepared(world: World, given: Given, registry: Registry) -> Job:
     job = prepare(world, given, registry)
     if job.settings.target is not None and job.settings.start[1] != ANY:
-        raise Refusal("prediction-from-pair")
+        raise Refusal(
+            "A study of predictions is about the values of states, so --start takes a state with "
+            "no action."
+        )
     return job
 
 
@@ -107,7 +122,7 @@ def _change_axes(changes: Sequence[str]) -> list[list[str]]:
     alternatives = defaultdict(list)
     for change in changes:
         if not isinstance(change, str):
-            raise Refusal("changes-not-statements")
+            raise Refusal("`changes` are statements, as in ['step -1', 'tile X reward -5'].")
         alternatives[change_key(change)].append(change)
     return list(alternatives.values())
 

@@ -18,7 +18,7 @@ from mcframe.learn.job import Job, command
 from mcframe.learn.learner import Learner
 from mcframe.learn.seniority import yielded
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.plugin import Metric, Model, Option
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.result import Result, unless_interrupted
@@ -110,7 +110,9 @@ def planned(
     chart = written.pop("plot", Chart()).changed(plot)
     given = overridden(written, drop_none(keywords))
     if not (worlds := _listed(given.pop("worlds", []))):
-        raise Refusal("no-worlds")
+        raise Refusal(
+            "Name a world to compare on, or give --config a study file that has `worlds`."
+        )
     wanted, known = named(given.pop("metrics", None)), registry.named(Metric)
     # What is to be plotted has to be measured.
     wanted = {
@@ -129,26 +131,26 @@ def load(path: str | os.PathLike[str]) -> Result | Comparison:
     """A saved run, or all that a study's file holds."""
     if not database.is_database(path := Path(path)):
         if path.is_file() and not run_file.is_saved_run(path):
-            raise Refusal("no-saved-results", path=str(path))
+            raise Refusal("{path} is neither a saved run nor an experiment.", path=str(path))
         return run_file.read(path)[0]
     with database.opened(path, creating=False) as store:
         return Comparison([*store.combinations().values()], store.commands())
 
 
 def run_study(
-    plan: Plan, watcher: Watcher, warn: Callable[[World], None], tell: Callable[[Finding], None]
+    plan: Plan, watcher: Watcher, warn: Callable[[World], None], tell: Callable[[Message], None]
 ) -> Comparison:
     from loky import cpu_count
 
     first = checked("seed", plan.seed)
     seeds = range(first, checked("seed", first + SEEDS.checked(plan.seeds) - 1) + 1)
     if plan.jobs is not None and plan.cluster is not None:
-        raise Refusal("jobs-and-cluster")
+        raise Refusal("Give --jobs for this machine or --cluster for others, not both.")
     n_workers = cpu_count() if plan.jobs is None else JOBS.checked(plan.jobs)
     found = distinct_jobs(plan.worlds, plan.axes, seeds, plan.registry, warn)
     jobs = {job: job.unseeded_record() | {"world": name} for job, name in found.items()}
     if (total := sum(len(_seeds_of(job, seeds)) for job in jobs)) > MAX_RUNS:
-        raise Refusal("too-many-runs", n=total, most=MAX_RUNS)
+        raise Refusal("These make {n:,} runs, and the limit is {most:,}.", n=total, most=MAX_RUNS)
     metrics = _metrics(plan, jobs)
     if plan.out:
         database.check_writable(plan.out)
@@ -208,7 +210,14 @@ def _metrics(plan: Plan, jobs: Mapping[Job, Given]) -> dict[Job, tuple[Asked, ..
     always = [*OF_PREDICTIONS, VARIANCE.name] if any(has_errors.values()) else []
     always += [] if all(has_errors.values()) else [measure.name for measure in MEASURES]
     for name in plan.chart.measures:
-        column(name, dict.fromkeys([*always, *(metric.name for metric in asked)]), "no-such-y")
+        column(
+            name,
+            dict.fromkeys([*always, *(metric.name for metric in asked)]),
+            translatable(
+                "This study has no measure named {name!r}.{guess:?} It has: {known}. `compare "
+                "--metric` adds more."
+            ),
+        )
     return {job: with_errors if has_errors[job] else asked for job in jobs}
 
 
@@ -268,5 +277,5 @@ def _listed(value: Any, name: str = "") -> list[Any]:
     return [item.item() if isinstance(item, np.generic) else item for item in values]
 
 
-def _warn(finding: Finding) -> None:
+def _warn(finding: Message) -> None:
     warnings.warn(str(finding), RuntimeWarning, stacklevel=2)

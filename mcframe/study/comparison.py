@@ -157,33 +157,86 @@ def _verdict(problem: str, lines: list[Line]) -> Finding:
     metrics = [measure for measure in measures if measure not in MEASURES]
     fewest = min(entry["seeds" if metrics else "graded"] for entry in entries)
     if any(entry["failed"] for entry in entries):
-        return Finding("no-winner-failed", problem=problem)
+        return Finding(
+            "no-winner-failed",
+            "{problem}: no winner, because some runs failed, and the table leaves them out.",
+            problem=problem,
+        )
     if not fewest:
-        return Finding("no-winner-ungraded", problem=problem)
+        return Finding(
+            "no-winner-ungraded",
+            "{problem}: no winner, because not all of them were graded.",
+            problem=problem,
+        )
     if any(entry["uncertain"] for entry in entries):
-        return Finding("no-winner-uncertain", problem=problem)
+        return Finding(
+            "no-winner-uncertain",
+            "{problem}: no winner, because some gaps rest on exact values that can't be vouched "
+            "for.",
+            problem=problem,
+        )
     if fewest < FEWEST_SEEDS:
-        return Finding("no-winner-few-seeds", problem=problem, n=FEWEST_SEEDS)
+        return Finding(
+            "no-winner-few-seeds",
+            "{problem}: no winner; that takes at least {n} seeds each.",
+            problem=problem,
+            n=FEWEST_SEEDS,
+        )
     budgets = {(entry.get("budget_steps"), entry.get("budget_episodes")) for entry in entries}
     if len(budgets) > 1 and metrics:
-        return Finding("no-winner-budgets-differ", problem=problem)
+        return Finding(
+            "no-winner-budgets-differ",
+            "{problem}: no winner, because their budgets differ.",
+            problem=problem,
+        )
     if "budget_episodes" in entries[0] and metrics:
         # Errors and earnings are compared by episode, but the search for the optimum by step.
         measures = metrics
     elif len(budgets) > 1 or "budget_episodes" in entries[0]:
-        return Finding("no-winner-budgets", problem=problem)
+        return Finding(
+            "no-winner-budgets",
+            "{problem}: no winner, because their budgets aren't equal in steps. Give one --steps.",
+            problem=problem,
+        )
     leads = [(measure, leader) for measure in measures if (leader := _leader(measure, lines))]
     if len(leaders := [*dict.fromkeys(label for _, label in leads)]) > 1:
-        return Finding("no-winner-split", problem=problem, labels=[f"`{x}`" for x in leaders])
+        return Finding(
+            "no-winner-split",
+            "{problem}: no single winner; {labels:and} are each clearly best in a different "
+            "column.",
+            problem=problem,
+            labels=[f"`{x}`" for x in leaders],
+        )
     if leads:
-        code = "winner-in-pairs" if lines[0].is_pooled else leads[0][0].winner
-        more = {"measure": leads[0][0].name} if code in ("winner-in-pairs", "winner-metric") else {}
-        return Finding(code, problem=problem, label=leaders[0], **more)
+        named = {"problem": problem, "label": leaders[0], "measure": leads[0][0].name}
+        if lines[0].is_pooled:
+            return Finding(
+                "winner-in-pairs",
+                "{problem}: seed by seed, {label} has a better {measure} than each of the others "
+                "more often than chance explains.",
+                **named,
+            )
+        return leads[0][0].winner(**named)
     if lines[0].is_pooled:
-        return Finding("no-winner-in-pairs", problem=problem)
+        return Finding(
+            "no-winner-in-pairs",
+            "{problem}: no winner; seed by seed, none beats all the others more often than chance "
+            "explains.",
+            problem=problem,
+        )
     if fewest < statistics.FEWEST_FOR_MEDIAN and measures != metrics:
-        return Finding("no-winner-no-intervals", problem=problem, n=statistics.FEWEST_FOR_MEDIAN)
-    return Finding("no-winner", problem=problem)
+        return Finding(
+            "no-winner-no-intervals",
+            "{problem}: no winner; the intervals of the seeds optimal overlap, and those of the "
+            "medians take at least {n} seeds each.",
+            problem=problem,
+            n=statistics.FEWEST_FOR_MEDIAN,
+        )
+    return Finding(
+        "no-winner",
+        "{problem}: no winner; in each column the best one's interval overlaps another's.",
+        problem=problem,
+    )
 
 
 def _leader(measure: Measure, lines: list[Line]) -> str | None:

@@ -1,10 +1,12 @@
 """What is measured of each run, under one name in rows, tables, curves and verdicts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from mcframe.messages import Finding
 from mcframe.study import statistics
 
 # No metric may take these names.
@@ -20,13 +22,18 @@ COLUMNS = {
 class Measure:
     """`name` is its column, `average` how seeds are summarised, and `better` is "less" or "more".
 
-    `winner` is the code of the verdict for a lead in it.
+    `winner` makes the verdict for a lead in it.
     """
 
     name: str
     average: str = "median"
     better: str | None = "less"
-    winner: str = "winner-metric"
+    winner: Callable[..., Finding] = partial(  # noqa: RUF009
+        Finding,
+        "winner-metric",
+        "{problem}: {label} ends with the best {measure}, and its interval is clear of all "
+        "the others.",
+    )
 
     @property
     def columns(self) -> tuple[str, str, str]:
@@ -47,10 +54,44 @@ class Measure:
 
 
 MEASURES = (
-    Measure("optimal", "share", "more", "winner-optimal"),
-    Measure("reachable_gap", winner="winner-gap"),
-    Measure("start_gap", winner="winner-start-gap"),
-    Measure("steps_to_optimal", winner="winner-steps"),
+    Measure(
+        "optimal",
+        "share",
+        "more",
+        partial(
+            Finding,
+            "winner-optimal",
+            "{problem}: {label} ends optimal most often, and its interval is clear of all the "
+            "others.",
+        ),
+    ),
+    Measure(
+        "reachable_gap",
+        winner=partial(
+            Finding,
+            "winner-gap",
+            "{problem}: {label} ends with the smallest reachable gap, and its interval is clear "
+            "of all the others.",
+        ),
+    ),
+    Measure(
+        "start_gap",
+        winner=partial(
+            Finding,
+            "winner-start-gap",
+            "{problem}: {label} ends with the smallest start gap, and its interval is clear of "
+            "all the others.",
+        ),
+    ),
+    Measure(
+        "steps_to_optimal",
+        winner=partial(
+            Finding,
+            "winner-steps",
+            "{problem}: {label} needs the fewest steps to stay optimal, and its interval is clear "
+            "of all the others.",
+        ),
+    ),
 )
 VARIANCE = Measure("variance", "variance", None)
 

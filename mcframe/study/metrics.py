@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import read_only
-from mcframe._util.errors import PluginError, Refusal, finding_of
+from mcframe._util.errors import PluginError, Refusal, message_of
 from mcframe.learn.learner import Snapshot
 from mcframe.plugin import Metric
 from mcframe.plugin.faults import authors_place
@@ -55,7 +55,9 @@ class Asked:
         home = sys.modules.get(getattr(function, "__module__", ""))
         is_imported = getattr(home, getattr(function, "__name__", ""), None) is function
         if is_imported and _code(self.metric) != self.code:
-            raise Refusal("worker-has-other-code", plugin=self.name)
+            raise Refusal(
+                "A worker has other code for {plugin}. Was its file edited?", plugin=self.name
+            )
 
     def _value(self, snapshot: Snapshot, exact: Answer | Unknown) -> float:
         try:
@@ -63,12 +65,21 @@ class Asked:
         except Exception as error:
             frame = None if isinstance(error, Refusal) else authors_place(error)
             place = frame and f"({frame.filename}:{frame.lineno})"
-            cause = finding_of(error)
-            raise PluginError("metric-failed", name=self.name, cause=cause, place=place) from error
+            cause = message_of(error)
+            raise PluginError(
+                "The metric {name} failed. {cause}{place:?}",
+                name=self.name,
+                cause=cause,
+                place=place,
+            ) from error
         if isinstance(value, np.ndarray | np.generic) and value.size == 1:
             value = value.item()
         if not isinstance(value, Real):
-            raise PluginError("metric-gave-no-number", name=self.name, kind=type(value).__name__)
+            raise PluginError(
+                "The metric {name} must return one number, not {kind}.",
+                name=self.name,
+                kind=type(value).__name__,
+            )
         return float(value)
 
 
@@ -81,7 +92,7 @@ def named(given: Metrics | None) -> dict[str, MetricLike]:
         name = metric if isinstance(metric, str) else getattr(metric, "__name__", None)
         name = metric.name if isinstance(metric, Metric) else name
         if name in (None, "<lambda>"):
-            raise Refusal("metrics-unclear")
+            raise Refusal("Give metrics by their names, or as a dict such as {{'name': function}}.")
         found[name] = metric
     return found
 
@@ -99,7 +110,11 @@ def asked_for(given: Mapping[str, MetricLike], registry: Registry, taken: set[st
         if not is_ours and (
             not name or name in taken | COLUMNS or name.endswith(("_low", "_high"))
         ):
-            raise Refusal("metric-name-taken", name=name)
+            raise Refusal(
+                "A metric can't be named {name!r}, which is kept for a setting or another column. "
+                "Choose another name.",
+                name=name,
+            )
         name = "reachable_gap" if name == "gap" else name
         found[name] = Asked(name, metric, _code(metric))
     return [*found.values()]

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from mcframe._util.errors import Refusal, finding_of
+from mcframe._util.errors import Refusal, message_of
 from mcframe.learn.settings import DECLARED, TABLES
-from mcframe.messages import Finding, suggestion
+from mcframe.messages import Message, suggestion
 from mcframe.plugin import WorldSource
 from mcframe.plugin.registry import Registry
 from mcframe.study.charts import Chart
@@ -45,15 +45,25 @@ def read_study(name: str | os.PathLike[str], registry: Registry) -> tuple[dict[s
         path = known[str(name)]
     if not os.path.exists(path):  # noqa: PTH110
         guess = suggestion(str(name), known)
-        raise Refusal("no-such-study", name=str(name), guess=guess, known=[*known])
+        raise Refusal(
+            "There is no file or shipped study named {name!r}.{guess:?} The shipped ones are: "
+            "{known}.",
+            name=str(name),
+            guess=guess,
+            known=[*known],
+        )
     text = read_text(path).removeprefix("\ufeff")
     try:
         return _understood(tomllib.loads(text), path.parent, registry)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        cause = Finding("study-not-toml", cause=str(error))
+        cause = Message(
+            'This isn\'t TOML. {cause}. A line is like `steps = 1e6` or `algo = ["es", '
+            '"sarsa"]`: text goes in straight quotes, and a path\'s backslashes in single ones.',
+            cause=str(error),
+        )
     except Refusal as error:
-        cause = finding_of(error)
-    raise Refusal("in-study-file", path=str(path), cause=cause)
+        cause = message_of(error)
+    raise Refusal("{path}: {cause}", path=str(path), cause=cause)
 
 
 def overridden(written: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,13 +85,15 @@ def _understood(
     for key, value in written.items():
         name = ALIASES.get(key, key.replace("-", "_"))
         if name in found:
-            raise Refusal("study-key-twice", name=name)
+            raise Refusal("`{name}` is given twice, in two spellings.", name=name)
         try:
             found[name] = msgspec.convert(value, OWN.get(name, Any))
         except msgspec.ValidationError as error:
-            raise Refusal("study-value-unfit", name=key, cause=str(error)) from None
+            raise Refusal(
+                "`{name}` has the wrong kind of value. {cause}.", name=key, cause=str(error)
+            ) from None
         if value == [] and name not in ("changes", "metrics", "plugins"):
-            raise Refusal("study-axis-empty", name=key)
+            raise Refusal("`{name}` is an empty list, which leaves nothing to run.", name=key)
     loaded = {Path(file).resolve() for file in registry.files}
     files = [Path(_beside(folder, file)) for file in _each(found.pop("plugins", []))]
     more = registry.extended(file for file in files if file.resolve() not in loaded)
@@ -92,11 +104,15 @@ def _understood(
     }
     for name, value in found.items():
         if name not in (known := {*OWN, *DECLARED, *options}):
-            raise Refusal("study-key-unknown", name=name, guess=suggestion(name, known))
+            raise Refusal(
+                "`{name}` is neither a keyword of `compare` nor a plugin's option.{guess:?}",
+                name=name,
+                guess=suggestion(name, known),
+            )
         if name in TABLES:
             found[name] = [_table(folder, one) for one in _each(value)]
         elif name not in OWN and not all(isinstance(v, str | int | float) for v in _each(value)):
-            raise Refusal("study-value-nested", name=name)
+            raise Refusal("`{name}` takes a number or a text, or a list of them.", name=name)
     found["worlds"] = [_world(folder, world, more) for world in _each(found.get("worlds", []))]
     found["plot"] = Chart().changed(
         {k.replace("-", "_"): v for k, v in found.get("plot", {}).items()}

@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Protocol
 
-from mcframe._util.errors import finding_of
-from mcframe.messages import Finding
+from mcframe._util.errors import message_of
+from mcframe.messages import Message
 from mcframe.storage.database import Trial
 from mcframe.study.batches import Batch, run_batch
 from mcframe.study.cluster import Cluster
@@ -30,7 +30,7 @@ class Pool(Protocol):
 
 
 def trials(
-    batches: list[Batch], jobs: int, cluster: str | None, tell: Callable[[Finding], None]
+    batches: list[Batch], jobs: int, cluster: str | None, tell: Callable[[Message], None]
 ) -> Generator[list[Trial]]:
     """Each batch's trials, as it ends."""
     from mcframe.plugin.pickling import dumps
@@ -103,11 +103,11 @@ def _is_final(future: Future[list[Trial]]) -> bool:
 
 def _ended(batch: Batch, future: Future[list[Trial]]) -> list[Trial]:
     if future.cancelled():
-        cause = Finding("run-cancelled")
+        cause = Message("The cluster cancelled it.")
     elif (error := future.exception()) is None:
         return future.result()
     elif _is_final(future):
-        cause = Finding("killed-workers")
+        cause = Message("It, or a run sent with it, crashed every worker that Dask tried it on.")
     else:
-        cause = Finding("worker-failed", cause=finding_of(error))
+        cause = Message("Its worker failed. {cause}", cause=message_of(error))
     return [Trial(batch.key, seed, {"error": str(cause)}) for seed in batch.seeds]

@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import read_only
-from mcframe._util.errors import InputError, Refusal, finding_of
-from mcframe.api.loading import load_world
-from mcframe.api.opening import WorldLike
+from mcframe._util.errors import InputError, Refusal, message_of
+from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import prepare
 from mcframe.learn.checkpoint import load_state, save_state
 from mcframe.learn.kernel.bound import bind
 from mcframe.learn.kernel.rng import Rng
 from mcframe.learn.learner import Learner
 from mcframe.learn.tables import new_table
-from mcframe.messages import Finding, translated, words
+from mcframe.messages import Message, translatable, translated, words
 from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.kinds import ROLES, Algorithm, Metric, Plugin
 from mcframe.plugin.registry import Registry, installed
@@ -25,6 +24,10 @@ from mcframe.testing.tiny import LESSONS, ROUGH, SKEWED, VALUED
 
 SHORT, LONG = 3_000, 30_000
 SEEDS = 8
+
+ROW_FAILED = translatable(
+    "With q = [{q}], {visits:visit|visits} each and progress = {progress}: {cause}"
+)
 
 
 def check_plugin(plugin: str | Plugin, **options: object) -> None:
@@ -46,7 +49,12 @@ def named(name: str, registry: Registry) -> list[Plugin]:
     known = [plugin for plugin in registry.packages if type(plugin) in (*ROLES, Metric)]
     if found := [plugin for plugin in known if plugin.name == name]:
         return found
-    raise Refusal("no-plugin-to-check", name=name, known=[plugin.name for plugin in known])
+    raise Refusal(
+        "No algorithm, policy type, visit strategy or metric is named {name!r}. Install it, or "
+        "give its file with --plugin. There are: {known}.",
+        name=name,
+        known=[plugin.name for plugin in known],
+    )
 
 
 def checks(
@@ -133,14 +141,18 @@ class _Suite:
                 with np.errstate(all="ignore"):
                     rule.call(row, 0, read_only(np.array(q)), visits, progress, 0, Rng(0))
             except Exception as error:
-                raise Refusal("row-failed", **given, cause=finding_of(error)) from error
+                raise Refusal(ROW_FAILED, **given, cause=message_of(error)) from error
             if not (row.min() >= 0 and abs(row.sum() - 1) < 1e-9):
-                raise Refusal("row-failed", **given, cause=Finding("row-given", row=row.tolist()))
+                raise Refusal(
+                    ROW_FAILED, **given, cause=Message("it gave [{row}].", row=row.tolist())
+                )
 
     def repeats(self) -> None:
         for interpret in (True, False):
             if not _same(self.finished(interpret=interpret), self.finished(interpret=interpret)):
-                raise Refusal("does-not-repeat")
+                raise Refusal(
+                    "Take chance from run.random(), and keep state in a Table, not a global."
+                )
 
     def resumes(self) -> None:
         broken = self.learner()
@@ -149,7 +161,7 @@ class _Suite:
         load_state(resumed, save_state(broken))
         resumed.advance(SHORT)
         if not _same(unbroken, resumed):
-            raise Refusal("does-not-resume")
+            raise Refusal("Keep all that lasts from one episode to the next in a Table.")
 
     def learns(self) -> None:
         for lesson, seed in product(LESSONS, range(2)):
@@ -158,7 +170,7 @@ class _Suite:
                 chosen = lesson.model.actions[greedy[(lesson.model.states or ()).index(state)]]
                 if chosen != action:
                     raise Refusal(
-                        "does-not-learn",
+                        "Faced with {lesson}, it chose `{chosen}`, not `{best}`.",
                         lesson=translated(lesson.about),
                         chosen=chosen,
                         best=action,
@@ -174,12 +186,15 @@ class _Suite:
             for estimate, error, value in zip(means, errors, values, strict=True):
                 if not abs(estimate - value) <= min(5 * error + 0.02, 0.25):
                     raise Refusal(
-                        "does-not-predict", lesson=translated(about), estimate=estimate, value=value
+                        "For {lesson}, it estimated {estimate:.3g} where the value is {value:.3g}.",
+                        lesson=translated(about),
+                        estimate=estimate,
+                        value=value,
                     )
 
     def agrees(self) -> None:
         if not _same(self.finished(), self.finished(interpret=True), tolerance=1e-6):
-            raise Refusal("compiled-differs")
+            raise Refusal("Compiled, whole numbers wrap at 2⁶³, and globals never change.")
 
 
 def _same(first: Learner, second: Learner, tolerance: float = 0.0) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import load_world
+from mcframe.api.opening import load_world
 from mcframe.api.runner import Runner, prepare
 from mcframe.learn.driver import Watcher
 from mcframe.learn.learner import Snapshot
@@ -33,7 +33,10 @@ def metric_claims(metric: Metric, registry: Registry) -> tuple[Claims, Claims]:
 
     def repeats() -> None:
         if asked.along(*run()) != asked.along(*run()):
-            raise Refusal("metric-does-not-repeat")
+            raise Refusal(
+                "It gave other numbers for the same snapshots. It must keep no state, and draw no "
+                "chance."
+            )
 
     return {words("it gives a number for each snapshot"): lambda: asked.along(*run())}, {
         words("one snapshot gives one number"): repeats,

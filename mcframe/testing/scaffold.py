@@ -20,12 +20,12 @@ USES = {
 
 def scaffold(kind: str, name: str, parent: Path, registry: Registry) -> Path:
     if kind not in USES:
-        raise Refusal("scaffold-kind", kind=kind, known=[*USES])
+        raise Refusal("KIND is one of {known}, not {kind!r}.", kind=kind, known=[*USES])
     if not re.fullmatch(r"[a-z]([a-z0-9_-]{0,38}[a-z0-9])?", name):
-        raise Refusal("scaffold-name", name=name)
+        raise Refusal("NAME is up to 40 lower-case letters, digits and -, not {name!r}.", name=name)
     module, folder = "mcframe_" + name.replace("-", "_"), parent / f"mcframe-{name}"
     if any(plugin.name == name for plugin in registry.packages) or find_spec(module):
-        raise Refusal("scaffold-installed", name=name)
+        raise Refusal("A plugin named {name} is installed already. Choose another name.", name=name)
     # These are code, not pages, and the name is plain, so nothing needs escaping.
     templates = Environment(loader=PackageLoader("mcframe.testing"), keep_trailing_newline=True)
     sources = {
@@ -42,7 +42,9 @@ def scaffold(kind: str, name: str, parent: Path, registry: Registry) -> Path:
             )
             (folder / file).write_text(text, encoding="utf-8")
     except FileExistsError:
-        raise Refusal("scaffold-exists", path=str(folder)) from None
+        raise Refusal("{path} exists already, and is left as it is.", path=str(folder)) from None
     except OSError as error:
-        raise Refusal("cannot-write", path=str(folder), cause=reason_of(error)) from None
+        raise Refusal(
+            "Can't write {path}: {cause}.", path=str(folder), cause=reason_of(error)
+        ) from None
     return folder

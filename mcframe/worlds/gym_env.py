@@ -34,7 +34,11 @@ class WorldEnv(gymnasium.Env[int, int]):
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         model, available = self.model, self.model.available[self.state]
         if not self.action_space.contains(action):
-            raise Refusal("no-such-action", last=model.n_actions - 1, found=repr(action))
+            raise Refusal(
+                "An action is a number from 0 to {last}, not {found}.",
+                last=model.n_actions - 1,
+                found=repr(action),
+            )
         if model.terminal[self.state]:
             return self.state, 0.0, True, False, self._info()
         pair = self.state * model.n_actions + int(
@@ -61,7 +65,12 @@ class WorldEnv(gymnasium.Env[int, int]):
                 names.suggestion(given),
             )
             raise Refusal(
-                "reset-state-unclear", last=last, example=example, found=repr(given), guess=guess
+                "The state must be a number from 0 to {last}, or a label such as {example}, not "
+                "{found}.{guess:?}",
+                last=last,
+                example=example,
+                found=repr(given),
+                guess=guess,
             )
         return found
 

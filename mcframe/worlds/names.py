@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from mcframe._util.arrays import Bools
-from mcframe.messages import Finding, suggestion
+from mcframe.messages import Message, suggestion
 from mcframe.worlds.process import Label
 from mcframe.worlds.world import World
 
@@ -56,13 +56,13 @@ def state_name(world: World, state: int) -> str:
     return f"s{state + 1} ({', '.join(map(str, label)) if isinstance(label, tuple) else label})"
 
 
-def state_names(world: World, chosen: Bools, most: int = 4) -> Finding:
+def state_names(world: World, chosen: Bools, most: int = 4) -> Message:
     states = np.flatnonzero(chosen)
     names, more = [state_name(world, int(state)) for state in states[:most]], len(states) - most
     return (
-        Finding("states-and-more", names=names, more=more)
+        Message("{names} and {more:,} more", names=names, more=more)
         if more > 0
-        else Finding("states", names=names)
+        else Message("{names}", names=names)
     )
 
 
@@ -98,7 +98,7 @@ class Names:
         exact = self._exact.get(str(typed))
         return self._loose.get(_parts(typed).casefold()) if exact is None else exact
 
-    def suggestion(self, typed: object) -> Finding | None:
+    def suggestion(self, typed: object) -> Message | None:
         return suggestion(
             str(typed), [text for text in islice(self._exact, 2000) if text[:1] != "("]
         )

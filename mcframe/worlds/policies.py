@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.errors import Refusal
+from mcframe.messages import translatable
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.process import Process
 
@@ -38,17 +39,31 @@ def checked_policy(given: ArrayLike, model: Process) -> Floats:
     try:
         policy = np.array(given, np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise Refusal("policy-array-not-numbers") from None
+        raise Refusal("A policy must be a table of numbers, by state, then action.") from None
     if policy.shape == (model.n_states,):
         policy = np.equal.outer(policy, range(model.n_actions)).astype(np.float64)
     if policy.shape != model.available.shape:
         shape = str(policy.shape)
-        raise Refusal("policy-array-misfit", n=model.n_states, k=model.n_actions, shape=shape)
+        raise Refusal(
+            "This world's policy has {n:,} states by {k} actions, not the shape {shape}.",
+            n=model.n_states,
+            k=model.n_actions,
+            shape=shape,
+        )
     policy[model.terminal[:, None] | (np.isnan(policy) & ~model.available)] = 0
-    _refuse_rows(~((policy >= 0) & (policy <= 1 + SLACK)).all(axis=1), "policy-array-range")
-    _refuse_rows(((policy > 0) & ~model.available).any(axis=1), "policy-array-lacks")
+    _refuse_rows(
+        ~((policy >= 0) & (policy <= 1 + SLACK)).all(axis=1),
+        translatable("The policy's probabilities for s{state} must be from 0 to 1."),
+    )
+    _refuse_rows(
+        ((policy > 0) & ~model.available).any(axis=1),
+        translatable("The policy's probabilities for s{state} go to an action that it lacks."),
+    )
     totals = np.where(model.terminal, 1, policy.sum(axis=1))
-    _refuse_rows(np.abs(totals - 1) > SLACK, "policy-array-sum")
+    _refuse_rows(
+        np.abs(totals - 1) > SLACK,
+        translatable("The policy's probabilities for s{state} don't sum to 1."),
+    )
     # Rows that are right to rounding are left alone, so that a stored policy reads back the same.
     return np.asarray(policy / np.where(np.abs(totals - 1) < 1e-14, 1, totals)[:, None])
 

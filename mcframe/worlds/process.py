@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Flag, auto
 from functools import cached_property
 from numbers import Real
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -16,6 +17,18 @@ MAX_PAIRS = 40_000_000
 MAX_REWARD = 1e50
 
 Label = int | str | tuple[int | str, ...]
+
+
+class Gives(Flag):
+    """What a world offers to learn from. Each command uses the most that its world gives."""
+
+    PROBABILITIES = auto()
+    STEPS = auto()
+    """A step from any state, and so exploring starts."""
+    PLAY = auto()
+    """Episodes from its own starts."""
+    EPISODES = auto()
+    """Episodes that were recorded."""
 
 
 class Labels(tuple[Label, ...]):
@@ -39,6 +52,8 @@ class Process:
     Other labels may have one axis. `action_axis` says what the actions are, such as "stake".
     """
 
+    gives: ClassVar[Gives] = Gives(0)
+
     gamma: float
     actions: Sequence[str]
     states: Sequence[Label] | None = None
@@ -52,15 +67,20 @@ class Process:
         self._set("axes", axis_names(self.axes))
         self._set("action_axis", str(self.action_axis))
         if not 0 < self.n_states * self.n_actions <= MAX_PAIRS:
-            raise Refusal("pairs-out-of-range", most=MAX_PAIRS)
+            raise Refusal(
+                "A world needs from 1 to {most:,} pairs of state and action.", most=MAX_PAIRS
+            )
         if self.states is not None:
             originals = getattr(self.states, "originals", self.states)
             self._set("states", Labels(map(_plain, self.states), originals))
             if not len(set(self.states)) == len(self.states) == self.n_states:
-                raise Refusal("labels-not-distinct")
+                raise Refusal("`states` needs a different label for each state.")
         sizes = {len(label) if isinstance(label, tuple) else 0 for label in self.states or ()}
         if self.axes and sizes not in ({len(self.axes)}, {0} if len(self.axes) == 1 else None):
-            raise Refusal("axes-misfit")
+            raise Refusal(
+                "`axes` needs one name for each part of a state: as many as its tuple has, or one "
+                "if it is a number or a word."
+            )
 
     def __repr__(self) -> str:
         sizes = f"{self.n_states} states, {self.n_actions} actions"
@@ -102,6 +122,8 @@ class Player(Protocol):
 class Environment(Process):
     """A world that can only be played: it needs `states`, and `player` makes a Player for a run."""
 
+    gives = Gives.PLAY
+
     player: Callable[[], Player]
 
 
@@ -113,7 +135,7 @@ def axis_names(axes: Sequence[str]) -> tuple[str, ...]:
 def check_gamma(gamma: Any) -> None:
     is_number = isinstance(gamma, Real)
     if not (is_number and 0 <= gamma <= 1):
-        raise Refusal("gamma-out-of-range", given=repr(gamma))
+        raise Refusal("gamma must be a number from 0 to 1, not {given:.60}.", given=repr(gamma))
 
 
 def _plain(label: object) -> Label:

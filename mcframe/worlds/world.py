@@ -2,16 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from mcframe._util.arrays import Bools
 from mcframe._util.display import Pictured
 from mcframe._util.errors import Refusal
+from mcframe.messages import translatable
 from mcframe.worlds.grid import Grid, exit_cells
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment
+from mcframe.worlds.process import Environment, Gives
+
+LACKS = {
+    Gives.PROBABILITIES: translatable(
+        "{name} can only be played: its probabilities aren't known, so it has no exact answer. "
+        "`run`, and `evaluate` with --episodes, work without one."
+    ),
+    Gives.STEPS: translatable("{name} can't be started from a state of your choice."),
+    Gives.PLAY: translatable("{name} can't be played, so it gives no new episodes."),
+    Gives.EPISODES: translatable("{name} holds no recorded episodes."),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,10 +46,25 @@ class World(Pictured):
         return f"<World {self.name!r}: {self.model.n_states} states>"
 
 
+def gives(world: World, what: Gives) -> bool:
+    return what in world.model.gives
+
+
+def require(world: World, what: Gives) -> None:
+    """The one place where a command is refused for what its world doesn't give."""
+    if not gives(world, what):
+        raise Refusal(LACKS[what], name=world.name)
+
+
 def known_model(world: World) -> Model:
-    if not isinstance(world.model, Model):
-        raise Refusal("world-only-played", name=world.name)
-    return world.model
+    """For work that can't be done without the probabilities."""
+    require(world, Gives.PROBABILITIES)
+    return cast(Model, world.model)
+
+
+def model_of(world: World) -> Model | None:
+    """For work that shows more where the probabilities are known."""
+    return known_model(world) if gives(world, Gives.PROBABILITIES) else None
 
 
 def on_exits(world: World) -> Bools:

@@ -53,13 +53,17 @@ def test_the_books_terms_are_used():
         assert [text for text in using if chinese not in text] == []
 
 
+def is_deferred(call):
+    return ast.unparse(call.func) in ("translatable", "partial")
+
+
 def test_a_template_is_given_its_values_and_is_not_glued_together():
     folders = [translations.ROOT / name for name in ("mcframe", "plugins/mcframe_builtin")]
     trees = [ast.parse(path.read_bytes()) for folder in folders for path in folder.rglob("*.py")]
     calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    for call in (call for call in calls if ast.unparse(call.func) == "words"):
-        template, given = call.args[0], {keyword.arg for keyword in call.keywords}
-        assert not isinstance(template, ast.JoinedStr | ast.BinOp | ast.IfExp), ast.unparse(call)
-        if isinstance(template, ast.Constant) and None not in given:
+    for call in calls:
+        template, given = translations.template_of(call), {keyword.arg for keyword in call.keywords}
+        assert not isinstance(template, ast.JoinedStr | ast.BinOp), ast.unparse(call)
+        if isinstance(template, ast.Constant) and not ({None} & given or is_deferred(call)):
             needed = {name for name, _, _ in translations.fields(template.value)}
             assert needed <= given, ast.unparse(call)

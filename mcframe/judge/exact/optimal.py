@@ -253,6 +253,15 @@ def _refuse_unbounded(model: Model, values: Floats, uncertain: Bools) -> None:
     starts = np.flatnonzero(model.start)
     unbounded = starts[~np.isfinite(values[starts]) & ~uncertain[starts]]
     if (earning := unbounded[values[unbounded] != -np.inf]).size:
-        raise UnboundedError("best-value-earns-for-ever", state=int(earning[0]) + 1)
+        raise UnboundedError(
+            "At γ = 1 the best value of s{state} isn't finite: a loop pays for ever. Count a "
+            "fixed number of steps with --horizon T, or discount with --gamma 0.99.",
+            state=int(earning[0]) + 1,
+        )
     if unbounded.size == starts.size:
-        raise UnboundedError("best-value-costs-for-ever", state=int(starts[0]) + 1)
+        raise UnboundedError(
+            "At γ = 1 the best value of s{state} isn't finite: the episode may go on for ever, at "
+            "a cost. Count a fixed number of steps with --horizon T, or discount with --gamma "
+            "0.99.",
+            state=int(starts[0]) + 1,
+        )

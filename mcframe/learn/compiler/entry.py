@@ -7,12 +7,12 @@ from typing import Any
 
 import numba
 
-from mcframe._util.errors import finding_of
+from mcframe._util.errors import message_of
 from mcframe._util.machine_code import is_numba_tested, machine_code, source_digest, warn
 from mcframe.learn.compiler.crosscheck import agrees_with_interpreter
 from mcframe.learn.compiler.layout import Struct
 from mcframe.learn.kernel.loop import Loop
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 Advance = Callable[[int, bool], None]
 # The layouts that an untested numba has failed on.
@@ -22,7 +22,12 @@ _interpreted: set[str] = set()
 def compiled_advance(loop: Loop, on_compile: Callable[[], None]) -> Advance:
     """`loop.advance` in machine code or, where that can't be trusted, `loop.advance` itself."""
     if numba.config.DISABLE_JIT:
-        warn(Finding("jit-disabled"))
+        warn(
+            Message(
+                "NUMBA_DISABLE_JIT is set, so runs are plain Python, which is right but hundreds "
+                "of times slower. Unset it to compile them."
+            )
+        )
         return loop.advance
     struct = Struct(loop)
     if is_numba_tested():
@@ -32,10 +37,16 @@ def compiled_advance(loop: Loop, on_compile: Callable[[], None]) -> Advance:
             advance = _load(struct, on_compile)
             if agrees_with_interpreter(advance, loop, struct):
                 return advance
-            cause = Finding("compiled-numbers-differ")
+            cause = Message("Compiled code and plain Python gave different numbers.")
         except Exception as error:
-            cause = finding_of(error)
-        warn(Finding("numba-unusable", cause=cause))
+            cause = message_of(error)
+        warn(
+            Message(
+                "This run can't be compiled with this numba, so it runs as plain Python, which is "
+                "right but hundreds of times slower. The cause: {cause}",
+                cause=cause,
+            )
+        )
         _interpreted.add(struct.layout.name)
     return loop.advance
 

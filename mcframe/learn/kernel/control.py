@@ -89,7 +89,7 @@ class Run:
     def step(self, action: int) -> tuple[float, int]:
         t = self._episode.n_steps
         if self._episode.is_over():
-            raise PluginError("step-outside-episode")
+            raise PluginError("run.step was called outside an episode; see run.begin and run.over")
         self._walk(action, t + 1)
         return self.rewards[index(t)], self._episode.state
 
@@ -172,8 +172,8 @@ class Run:
 
     def _check(self, state: int, action: int) -> None:
         if not (0 <= state < len(self.n_actions) and 0 <= action < self.n_actions[state]):
-            raise PluginError("no-such-pair")
+            raise PluginError("run was given a terminal state, or no such state or action exists")
 
     def _check_step(self, t: int) -> None:
         if not 0 <= t < self._episode.n_steps:
-            raise PluginError("no-such-step")
+            raise PluginError("run was given a step t that the episode doesn't have")

@@ -80,7 +80,7 @@ class Estimates:
 
     def add(self, state: int, pair: int, value: float, weight: float) -> None:
         if not weight >= 0.0:
-            raise PluginError("bad-weight")
+            raise PluginError("a sample's weight must be a number, and not negative")
         self.count(state, pair)
         if self.average >= CONSTANT:
             if self.average == CONSTANT:
@@ -138,5 +138,5 @@ class Estimates:
         before, weight = self.q[pair], self.weights[pair]
         self.q[pair] = mean = self.totals[pair] / weight if weight > 0.0 else before
         if not abs(mean) < np.inf:
-            raise PluginError("bad-sample")
+            raise PluginError("a sample, or the mean of some, isn't a finite number")
         return float(abs(mean - before))

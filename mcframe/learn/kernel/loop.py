@@ -35,7 +35,7 @@ class Loop:
             run._close_episode()
             run._episode.totals.close_episode(run.episode)
             if clock.steps == steps_before:
-                raise PluginError("no-step-taken")
+                raise PluginError("an algorithm must take at least one step in each episode")
             if clock.episodes == clock.pause_at_episode:
                 break
             if self.pauses_on_improvement and self.policy.improvements > improvements:

@@ -134,7 +134,10 @@ class Policy:
             top, floor = max(top, row[action]), min(floor, row[action])
             total += row[action]
         if not (floor >= 0.0 and abs(total - 1.0) < 1e-6):
-            raise RowError("bad-row")
+            raise RowError(
+                "the policy type's probabilities must sum to 1, and none be negative. Write them "
+                "in place, as in `probabilities[:] = …`: what it returns is ignored."
+            )
         is_even = len(row) == self.width and total - top - floor * (len(row) - 1) < 1e-12
         if is_even:
             self.explore_below[state] = int(floor * len(row) * 2.0**32)

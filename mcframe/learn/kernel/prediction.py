@@ -10,9 +10,18 @@ from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.estimates import CONSTANT, FRESH
 from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.tally import Evidence
+from mcframe.messages import translatable
 
 # Past these, a ratio's square would overflow, and a discount would be slow to multiply.
 LARGEST_RATIO, LEAST_DISCOUNT = 1e140, 1e-200
+
+NO_ACTION_VALUES = translatable(
+    "run.update, run.assign and run.nudge change action values, and a prediction has none. Write "
+    "`run.v`, or give samples to run.average"
+)
+POLICY_IS_FIXED = translatable(
+    "run.forget and run.policy_changed serve a policy that improves, and a prediction's doesn't"
+)
 
 
 class Prediction(Run):
@@ -61,9 +70,9 @@ class Prediction(Run):
     def average(self, t: int, value: float, weight: float = 1.0) -> None:
         key = len(self.n_actions) if self._was_chosen(t) else int(self.states[t])
         if not abs(value) < np.inf:
-            raise PluginError("bad-sample")
+            raise PluginError("a sample, or the mean of some, isn't a finite number")
         if not 0.0 <= weight < np.inf:
-            raise PluginError("bad-weight")
+            raise PluginError("a sample's weight must be a number, and not negative")
         self._estimates.visits[self._episode.pairs[t]] += 1
         if weight > 0.0:
             self._move(key, value, weight)
@@ -81,21 +90,21 @@ class Prediction(Run):
         return drift
 
     def update(self, state: int, action: int, value: float, weight: float = 1.0) -> None:
-        raise PluginError("no-action-values")
+        raise PluginError(NO_ACTION_VALUES)
 
     def assign(self, state: int, action: int, value: float) -> None:
-        raise PluginError("no-action-values")
+        raise PluginError(NO_ACTION_VALUES)
 
     def nudge(self, state: int, action: int, error: float) -> None:
-        raise PluginError("no-action-values")
+        raise PluginError(NO_ACTION_VALUES)
 
     def forget(self) -> None:
-        raise PluginError("policy-is-fixed")
+        raise PluginError(POLICY_IS_FIXED)
 
     def policy_changed(self) -> bool:
         # Never false. With no way to return, numba could give the call no type.
         if len(self.v):
-            raise PluginError("policy-is-fixed")
+            raise PluginError(POLICY_IS_FIXED)
         return False
 
     def _open_episode(self) -> None:

@@ -9,7 +9,7 @@ from mcframe._util.errors import PluginError
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.hints import index, prefetch
 from mcframe.learn.kernel.rng import ALL_32, Rng
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.plugin.faults import asking
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.model.model import Model
@@ -130,12 +130,12 @@ class PlayerSampler:
 
     def __init__(self, environment: Environment, rng: Rng) -> None:
         self.environment, self.rng = environment, rng
-        with asking(Finding("the-player")):
+        with asking(Message("the world's player")):
             self.player = environment.player()
 
     def start(self, state: int) -> int:
         if state != ANY:
-            raise PluginError("own-starts-only")
+            raise PluginError("this world can only be played from its own starts")
         # A seed for each episode leaves the player with nothing to save when the run is saved.
         return self._checked(self.player.reset(self.rng.bits()))
 
@@ -145,5 +145,7 @@ class PlayerSampler:
 
     def _checked(self, state: int) -> int:
         if not 0 <= state < self.environment.n_states:
-            raise PluginError("no-such-state", state=str(state))
+            raise PluginError(
+                "the world gave {state}, which is none of its states", state=str(state)
+            )
         return int(state)

@@ -6,6 +6,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from mcframe._util.errors import Refusal
+from mcframe.messages import translatable
 from mcframe.report.pictures.curves import draw_panel, usual_count
 from mcframe.report.pictures.style import literal
 from mcframe.study import charts
@@ -32,7 +33,19 @@ def draw_chart(comparison: Comparison) -> Figure:
     settings = with_parameters(flat(line.settings) for line in lines)
     x = charts.x_column(chart.x, settings) if chart.x else usual_count(lines)
     if chart.measures:
-        measures = [known[charts.column(name, known, "no-such-y")] for name in chart.measures]
+        measures = [
+            known[
+                charts.column(
+                    name,
+                    known,
+                    translatable(
+                        "This study has no measure named {name!r}.{guess:?} It has: {known}. "
+                        "`compare --metric` adds more."
+                    ),
+                )
+            ]
+            for name in chart.measures
+        ]
     else:
         measures = [m for m in known.values() if m not in (*MEASURES, VARIANCE)]
         measures = measures or [
@@ -49,9 +62,18 @@ def draw_chart(comparison: Comparison) -> Figure:
     panels = [panel for panel in panels if panel.series]
     for measure in measures:
         if all(panel.measure != measure for panel in panels):
-            raise Refusal("no-curve", name=measure.name)
+            raise Refusal(
+                "This study has {name} only at the end of its runs, so plot it against a swept "
+                "number. A gap gets its curve from `compare --metric`, and the variance from "
+                "--start.",
+                name=measure.name,
+            )
     if not 0 < len(panels) <= MOST_PANELS:
-        raise Refusal("too-many-panels", n=len(panels), most=MOST_PANELS)
+        raise Refusal(
+            "This plot would have {n:,} panels; from 1 to {most} can be drawn.",
+            n=len(panels),
+            most=MOST_PANELS,
+        )
     columns = min(3, len(measures) if len(measures) > 1 else len(panels))
     columns = 2 if len(panels) == 4 else columns
     rows = -(-len(panels) // columns)

@@ -7,7 +7,7 @@ from functools import cache
 from matplotlib.font_manager import findSystemFonts, fontManager
 from matplotlib.ft2font import FT2Font
 
-from mcframe.messages import Finding
+from mcframe.messages import Message
 
 # Any font will do that has these. Japanese and traditional ones lack the simplified forms.
 SAMPLE = "蒙特卡罗状态值动作回报策略评价改进，。"
@@ -29,7 +29,17 @@ def chinese_font(looks_further: bool) -> str | None:
 
 @cache
 def say_how_to_get_one() -> None:
-    warnings.warn(str(Finding("no-chinese-font")), stacklevel=2)
+    warnings.warn(
+        str(
+            Message(
+                "No Chinese font was found, so pictures are in English, and Chinese names in them "
+                "are boxes. Install any, as with `sudo apt install fonts-noto-cjk`, `sudo dnf "
+                "install google-noto-sans-cjk-fonts` or `brew install --cask "
+                "font-noto-sans-cjk-sc`."
+            )
+        ),
+        stacklevel=2,
+    )
 
 
 def _listed() -> str | None:

@@ -7,7 +7,7 @@ from mcframe._util.arrays import Bools, Floats, marked, one_hot
 from mcframe.judge.exact.grade import Grade
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.starts import find_start
-from mcframe.messages import Finding, words
+from mcframe.messages import Message, words
 from mcframe.report import boards
 from mcframe.report.describing import (
     doubt,
@@ -45,7 +45,14 @@ def show_solution(console: Console, solution: Solution) -> None:
         say(console, warning, "bold")
     if solution.unbounded_states.size:
         states = state_names(world, marked(solution.unbounded_states, len(best)))
-        say(console, Finding("no-best-value", states=states))
+        say(
+            console,
+            Message(
+                "No finite best value exists at {states}: from there an episode may go on for "
+                "ever, and its rewards add up without limit.",
+                states=states,
+            ),
+        )
     _show_ties(console, world, best)
     if has_map and solution.ties_can_loop:
         loop = words("At γ = 1 some tied actions form a loop that never collects. These don't:")

@@ -9,7 +9,7 @@ from mcframe._util.arrays import Ints
 from mcframe.judge.exact.grading import Grader
 from mcframe.judge.verdict import interim
 from mcframe.learn.learner import Snapshot
-from mcframe.messages import Finding, words
+from mcframe.messages import Finding, Message, words
 from mcframe.report import boards, describing, episodes, trails
 from mcframe.report.web.layouts import pool
 from mcframe.results import fields
@@ -44,7 +44,13 @@ class Framer:
             describing.doubt(world, np.flatnonzero(best.uncertain)),
         ]
         if (unbounded := ~np.isfinite(best.values) & ~best.uncertain).any():
-            sentences.append(Finding("no-best-value", states=state_names(world, unbounded)))
+            sentences.append(
+                Message(
+                    "No finite best value exists at {states}: from there an episode may go on for "
+                    "ever, and its rewards add up without limit.",
+                    states=state_names(world, unbounded),
+                )
+            )
         tables = {name: getattr(best, name) for name in ("q", "values", "greedy", "best")}
         return {
             "tables": tables | self._paths(best.greedy),

@@ -99,7 +99,7 @@ def _of_study(study: Comparison, data: dict[str, list[Any]]) -> dict[str, Any]:
 def _add_run(data: dict[str, list[Any]], title: str, result: Result, most_values: int) -> None:
     world = result.world
     algo = installed().named(Algorithm).get(result.settings["algo"])
-    grader = grader_for(world, True) if result.exact else Finding("not-graded")
+    grader = grader_for(world, True) if result.exact else Finding("not-graded", "Not graded.")
     framer = Framer(world, grader, bool(algo and algo.exploring_starts))
     frames = [*map(framer.frame, result.history[:-1]), framer.last_frame(result)]
     most = max(FEWEST_FRAMES, most_values // result.q.size)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe._util.errors import Refusal, finding_of
+from mcframe._util.errors import Refusal, message_of
+from mcframe.messages import translatable
 from mcframe.worlds.grid import ACTION_SIGNS
 from mcframe.worlds.language.source import Place, Source, WorldError, hint, legible
 from mcframe.worlds.model.model import Model
@@ -27,6 +28,10 @@ _LINE = re.compile(r"(?m)^ *[^ #\n].*")
 # An arrow between a state and its action only parts them.
 _WORD = re.compile(r"""(?:->|→|=)(?= *[^ ,;])|([^ ,;:=()\[\]"']+)""")
 
+POLICY_CHANCES_UNFIT = translatable(
+    "The policy's probabilities for {state} must be from 0 to 1, and sum to 1."
+)
+
 
 def from_function(choose: Callable[[Any], Any], world: World) -> Floats:
     table, model = _Table(world), world.model
@@ -35,8 +40,10 @@ def from_function(choose: Callable[[Any], Any], world: World) -> Floats:
         try:
             choice = choose(states[state])
         except Exception as error:
-            name, cause = state_name(world, state), finding_of(error)
-            raise Refusal("policy-function-failed", state=name, cause=cause) from error
+            name, cause = state_name(world, state), message_of(error)
+            raise Refusal(
+                "The policy's function failed in {state}. {cause}", state=name, cause=cause
+            ) from error
         table.choose(state, choice)
     return table.policy()
 
@@ -48,7 +55,11 @@ def from_dict(choices: Mapping[Any, Any], world: World) -> Floats:
         state = own[key] if key in own else table.state(key)
         if state is None:
             guess = table.states.suggestion(key)
-            raise Refusal("policy-no-such-state", state=legible(str(key)), guess=guess)
+            raise Refusal(
+                "The policy names the state `{state}`, which this world doesn't have.{guess:?}",
+                state=legible(str(key)),
+                guess=guess,
+            )
         table.choose(state, choice)
     return table.policy()
 
@@ -74,7 +85,7 @@ def from_lines(source: Source, world: World) -> Floats:
             table.fill(state, chosen)
         return table.policy()
     except Refusal as error:
-        raise WorldError("policy-file-unfit", origin=source.origin, fault=error.finding) from None
+        raise WorldError("{origin}: {fault}", origin=source.origin, fault=error.message) from None
 
 
 def _entry(parts: list[Place], table: "_Table") -> tuple[int | str, int, float | None]:
@@ -87,19 +98,33 @@ def _entry(parts: list[Place], table: "_Table") -> tuple[int | str, int, float |
     }
     if not cuts:
         guess, first = table.states.suggestion(texts[0]), state_name(table.world, 0)
-        raise parts[0].error("table-no-state", guess=guess, first=first)
+        raise parts[0].error(
+            "this line doesn't begin with a state\nEach line is a state, then its action, under "
+            "at most one line of headings. The first state is {first}.{guess:?}",
+            guess=guess,
+            first=first,
+        )
     for end, chance in _endings(texts):
         for cut, state in reversed(cuts.items()):
             if cut < end and (action := table.action(" ".join(texts[cut:end]))) is not None:
                 if isinstance(state, int) and not table.allows(state, action):
-                    raise parts[cut].error("table-lacks-action", actions=table.offered(state))
+                    raise parts[cut].error(
+                        "this state doesn't have that action\nIt has {actions}.",
+                        actions=table.offered(state),
+                    )
                 return state, action, chance
     cut = max(cuts)
     for end in range(len(texts) - 1, cut, -1):
         if table.action(" ".join(texts[cut:end])) is not None:
-            raise parts[end].error("table-no-probability")
+            raise parts[end].error(
+                "only one probability may follow the action\nWrite it as 0.25, 1/4 or 25%, with a "
+                "point and not a comma."
+            )
     place = parts[min(cut, len(parts) - 1)]
-    raise place.error("table-no-action", hint=hint(place.word, table.world.model.actions))
+    raise place.error(
+        "an action should follow the state\n{hint}",
+        hint=hint(place.word, table.world.model.actions),
+    )
 
 
 def _endings(texts: list[str]) -> Iterator[tuple[int, float | None]]:
@@ -156,7 +181,10 @@ class _Table:
                 offered = self.offered(state) if isinstance(state, int) else self.model.actions[:20]
                 named = self._name(state)
                 raise Refusal(
-                    "policy-no-such-action", state=named, action=legible(str(name)), actions=offered
+                    "The policy takes the action `{action}` in {state}, which has {actions}.",
+                    state=named,
+                    action=legible(str(name)),
+                    actions=offered,
                 )
             chosen.append((action, chance))
         self.fill(state, chosen)
@@ -168,13 +196,13 @@ class _Table:
         if not all(
             p is None or (isinstance(p, Real) and 0 <= float(p) <= 1) for p in chances.values()
         ):
-            raise Refusal("policy-chances-unfit", state=self._name(state))
+            raise Refusal(POLICY_CHANCES_UNFIT, state=self._name(state))
         stated = {action: float(p) for action, p in chances.items() if p is not None}
         rest = max(0.0, 1 - sum(stated.values())) / max(1, len(chances) - len(stated))
         for action in chances:
             row[action] += stated.get(action, rest)
         if chances and abs(row.sum() - 1) > SLACK:
-            raise Refusal("policy-chances-unfit", state=self._name(state))
+            raise Refusal(POLICY_CHANCES_UNFIT, state=self._name(state))
 
     def policy(self) -> Floats:
         model, rows = self.model, self.rows
@@ -187,7 +215,11 @@ class _Table:
         if missing.any() and isinstance(model, Model):
             missing &= reachable(model)
         if missing.any():
-            raise Refusal("policy-states-missing", states=state_names(self.world, missing))
+            raise Refusal(
+                "The policy has no action for {states}. The state `*` stands for all that aren't "
+                "listed.",
+                states=state_names(self.world, missing),
+            )
         return checked_policy(rows, model)
 
     def _name(self, state: int | str) -> str:

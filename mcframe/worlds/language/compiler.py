@@ -66,7 +66,7 @@ def _starts(tiles: Tiles, place: Place) -> Ints:
     if not starts.any():
         starts = ~tiles.having("terminal", "to")[tiles.tile_of]
     if not starts.any():
-        raise place.error("map-no-start")
+        raise place.error("this map has nowhere to start\nAdd a floor cell `.` or a start `S`.")
     return np.flatnonzero(starts).astype(np.int32)
 
 
@@ -83,7 +83,13 @@ def _count(
         total += sizes.sum(dtype=np.float64) * len(shares)
         if total > MAX_OUTCOMES:
             hint = holdings.multipliers(tiles) if tiles.collects.any() else None
-            raise place.error("world-too-many-outcomes", most=MAX_OUTCOMES, hint=hint)
+            raise place.error(
+                "this world has more outcomes than the limit of {most:,}\nCells, actions, slips, "
+                "gusts, random rewards and the cells of a destination all multiply. Use "
+                "fewer.{hint:?}",
+                most=MAX_OUTCOMES,
+                hint=hint,
+            )
         for action in shares:
             counts[landing.states, action] += sizes
     return counts

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.grid import MOVES, Grid, Holding
 from mcframe.worlds.language.source import Place
 from mcframe.worlds.language.transitions import NOWHERE, Landing, Tiles
@@ -110,9 +110,16 @@ def labels(grid: Grid) -> list[Label]:
     return [(row, column, *held[holding]) for row, column, holding in states]
 
 
-def multipliers(tiles: Tiles) -> Finding:
+def multipliers(tiles: Tiles) -> Message:
     n_coins, n_items = int(tiles.once[tiles.tile_at].sum()), len(set(tiles.grid.gives.values()))
-    return Finding("holdings-multiply", cells=len(tiles.cell_of), coins=n_coins, items=n_items)
+    return Message(
+        "A state is one of {cells:cell|cells} and what has been collected. Each of {coins:`once` "
+        "cell|`once` cells} and {items:item|items} from `gives` can double their number, so use "
+        "fewer of those, or a smaller map.",
+        cells=len(tiles.cell_of),
+        coins=n_coins,
+        items=n_items,
+    )
 
 
 def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tuple[Ints, Ints]:
@@ -153,9 +160,18 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
                     found.append(met)
         n_held += np.asarray(holdings.sizes)[np.array(found[first:], np.int64) // n_nodes].sum()
         if n_done < len(found):
-            raise place.error("too-many-states", most=MAX_STATES, hint=multipliers(tiles))
+            raise place.error(
+                "this world has more states than the limit of {most:,}\n{hint}",
+                most=MAX_STATES,
+                hint=multipliers(tiles),
+            )
         if n_held > MAX_HELD:
-            raise place.error("too-much-held", most=MAX_HELD, hint=multipliers(tiles))
+            raise place.error(
+                "this world's states hold more than the limit of {most:,} things between them\n"
+                "{hint}",
+                most=MAX_HELD,
+                hint=multipliers(tiles),
+            )
 
         # The newest first: they hold the most, so a world past the limits shows it sooner.
         holding_of, spots = np.divmod(np.array(waiting[-BATCH:], np.int64), n_nodes)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.grid import MOVES, Grid
 from mcframe.worlds.language import numbers
 from mcframe.worlds.language.source import Place
@@ -137,8 +137,18 @@ def _lanes(spec: Spec, strengths: Place, shape: tuple[int, ...], axis: int) -> I
     n_lanes = shape[1 - axis]
     words = strengths.word.replace(",", " ").replace("、", " ").split(maxsplit=n_lanes)
     if (n_given := len(spec.worked_out_strengths or words)) != n_lanes:
-        given = Finding("wind-more", n=n_lanes) if n_given > n_lanes else f"{n_given:,}"
-        code = "wind-rows" if axis else "wind-columns"
+        given = Message("more than {n:,}", n=n_lanes) if n_given > n_lanes else f"{n_given:,}"
+        code = (
+            translatable(
+                "this wind has {given} strengths, and the map has {n:,} rows\nWind that blows "
+                "{direction} needs one for each row."
+            )
+            if axis
+            else translatable(
+                "this wind has {given} strengths, and the map has {n:,} columns\nWind that blows "
+                "{direction} needs one for each column."
+            )
+        )
         raise strengths.error(code, given=given, n=n_lanes, direction=spec.wind)
     lanes = spec.worked_out_strengths
     if not lanes:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcframe.messages import translatable
 from mcframe.worlds.language.source import Place, hint
 from mcframe.worlds.language.spec import Spec
 from mcframe.worlds.model.model import MAX_OUTCOMES, Model
@@ -51,25 +52,58 @@ def _check_names(spec: Spec, states: dict[str, int]) -> None:
     targets: list[Place] = [o.state for _, outcomes in spec.lines.values() for o in outcomes]
     for name in (*starts, *terminals, *origins, *targets):
         if name.word not in states:
-            raise name.error("state-not-listed", name=name.word, hint=hint(name.word, states))
+            raise name.error(
+                "`{name}` isn't listed in `states`\n{hint}",
+                name=name.word,
+                hint=hint(name.word, states),
+            )
     ending, acting = ({name.word for name in names} for names in (terminals, origins))
-    for names, code in ((origins, "terminal-with-line"), (starts, "terminal-start")):
+    for names, code in (
+        (
+            origins,
+            translatable(
+                "`{name}` is terminal, so no action is taken there\nDrop this line, or take the "
+                "state out of `terminal`."
+            ),
+        ),
+        (
+            starts,
+            translatable(
+                "`{name}` is terminal, so no episode starts there\nTake it out of `start`, or out "
+                "of `terminal`."
+            ),
+        ),
+    ):
         for name in names:
             if name.word in ending:
                 raise name.error(code, name=name.word)
     for name in spec.names["states"]:
         if name.word not in ending and name.word not in acting:
-            raise name.error("state-without-line", name=name.word)
+            raise name.error(
+                "the state `{name}` has no line\nGive it an action, or list it in `terminal` if "
+                "episodes end there.",
+                name=name.word,
+            )
     if not acting:
-        raise spec.first["terminal"].error("all-terminal")
+        raise spec.first["terminal"].error(
+            "every state is terminal\nAdd a state with an action, as in: high wait -> high reward 1"
+        )
 
 
 def _check_size(spec: Spec, n_states: int, n_actions: int) -> None:
     place = spec.first["states"]
     if n_states * n_actions > MAX_PAIRS:
         raise place.error(
-            "named-too-many-pairs", states=n_states, actions=n_actions, most=MAX_PAIRS
+            "{states:,} states times {actions:,} actions pass the limit of {most:,} pairs\nLet "
+            "the states share the names of their actions.",
+            states=n_states,
+            actions=n_actions,
+            most=MAX_PAIRS,
         )
     rewards = (o.reward or spec.step for _, outcomes in spec.lines.values() for o in outcomes)
     if sum(map(len, rewards)) > MAX_OUTCOMES:
-        raise place.error("named-too-many-outcomes", most=MAX_OUTCOMES)
+        raise place.error(
+            "this world has more outcomes than the limit of {most:,}\nEach amount of a random "
+            "reward is an outcome, on every line that pays it. Use fewer.",
+            most=MAX_OUTCOMES,
+        )

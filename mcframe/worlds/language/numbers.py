@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from lark import Token
 
-from mcframe.messages import Finding, suggestion
+from mcframe.messages import Message, suggestion
 from mcframe.worlds.language.source import Place, Source, WorldError, legible
 from mcframe.worlds.language.syntax import Node, place_of
 from mcframe.worlds.model.model import MAX_REWARD
@@ -24,20 +24,31 @@ _SIGNS = str.maketrans("−×÷", "-*/")
 def number(place: Place) -> float:
     text = place.word
     if len(text) > MAX_DIGITS:
-        raise place.error("number-too-long", length=len(text), most=MAX_DIGITS)
+        raise place.error(
+            "this number has {length:,} characters\nUse at most {most}.",
+            length=len(text),
+            most=MAX_DIGITS,
+        )
     above, slash, below = text.replace("−", "-").partition("/")
     if slash and float(below) == 0:
-        raise place.error("number-over-zero", text=text)
+        raise place.error("`{text}` divides by zero\nWrite a finite number.", text=text)
     value = float(above) / float(below) if slash else float(above)
     if not abs(value) <= MAX_REWARD or (slash and math.isinf(float(below))):
-        raise place.error("number-too-large", text=text, most=MAX_REWARD)
+        raise place.error(
+            "`{text}` is too large\nKeep numbers within ±{most:g}, so that no sum of returns "
+            "overflows.",
+            text=text,
+            most=MAX_REWARD,
+        )
     return value
 
 
 def strength(place: Place) -> int:
     is_number = re.fullmatch(r"\+?[0-9]+(\.[0-9]*|/[0-9]+)?([eE]\+?[0-9]+)?", place.word)
     if not (is_number and number(place).is_integer()):
-        raise place.error("wind-not-whole", text=place.word)
+        raise place.error(
+            "`{text}` can't be a strength\nWrite a whole number, 0 or more.", text=place.word
+        )
     return int(number(place))
 
 
@@ -55,7 +66,11 @@ class Parameters:
             order = list(TopologicalSorter(uses).static_order())
         except CycleError as error:
             name = error.args[1][0]
-            raise self.lets[name][0].error("let-circle", name=name) from None
+            raise self.lets[name][0].error(
+                "`{name}` is worked out from itself\nGive it a number, or a formula of other "
+                "parameters that don't use it.",
+                name=name,
+            ) from None
         for name in filter(self.lets.__contains__, order):
             place, formula = self.lets[name]
             self._values[name] = self._exact(formula, place.source)
@@ -94,9 +109,17 @@ class Parameters:
 
     def _unknown(self, name: Place) -> WorldError:
         if name.word.lower() in ("nan", "inf", "infinity"):
-            return name.error("number-not-finite", word=name.word)
-        mend = suggestion(name.word, self.lets) or Finding("let-it", name=legible(name.word))
-        return name.error("no-such-parameter", word=name.word, hint=mend)
+            return name.error(
+                "`{word}` isn't a finite number\nWrite one in digits, such as -100.", word=name.word
+            )
+        mend = suggestion(name.word, self.lets) or Message(
+            "To make it a parameter, write: let {name} = 0.5", name=legible(name.word)
+        )
+        return name.error(
+            "expected a number but found `{word}`, which is no parameter\n{hint}",
+            word=name.word,
+            hint=mend,
+        )
 
 
 def _names(formula: Node) -> list[str]:
@@ -108,7 +131,13 @@ def _apply(left: Fraction, sign: Place, right: Fraction) -> Fraction:
     try:
         value: Fraction = OPERATIONS[sign.word.translate(_SIGNS)](left, right)
     except ZeroDivisionError:
-        raise sign.error("formula-over-zero") from None
+        raise sign.error(
+            "this divides by zero\nChange the formula, or the parameters in it."
+        ) from None
     if abs(value) > MAX_REWARD:
-        raise sign.error("formula-too-large", most=MAX_REWARD)
+        raise sign.error(
+            "this gives too large a number\nKeep numbers within ±{most:g}, so that no sum of "
+            "returns overflows.",
+            most=MAX_REWARD,
+        )
     return Fraction(float(value)) if value.denominator.bit_length() > EXACT_BITS else value

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.grid import Grid
 from mcframe.worlds.language import syntax
 from mcframe.worlds.language.compiler import compile_map
@@ -52,7 +52,9 @@ def parse_world(
     elif spec.map and spec.rows:
         model, grid = compile_map(spec, read_grid(spec.rows, spec), spec.map)
     else:
-        raise Place(source, len(source.text.rstrip())).error("map-missing")
+        raise Place(source, len(source.text.rstrip())).error(
+            "this world has no map\nAdd a line `map`, the rows below it, and a line `end`."
+        )
     return World(
         name=name,
         model=model,
@@ -88,26 +90,38 @@ def shipped_worlds() -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in paths))
 
 
-def _warnings(spec: Spec, grid: Grid | None, model: Model) -> Iterator[Finding]:
+def _warnings(spec: Spec, grid: Grid | None, model: Model) -> Iterator[Message]:
     yield from spec.warnings
     lets = spec.parameters.lets
     for name in [name for name in lets if name not in spec.parameters.used][:MOST_WARNINGS]:
-        yield Finding("let-unused", place=str(lets[name][0]), name=legible(name))
+        yield Message(
+            "{place}: the parameter `{name}` is never used.",
+            place=str(lets[name][0]),
+            name=legible(name),
+        )
     if grid:
         yield from _map_warnings(spec, grid, model)
     elif model.terminal.any():
         for state in np.flatnonzero(model.terminal & ~reachable(model))[:MOST_WARNINGS]:
             lost = spec.names["states"][state]
-            yield Finding("named-unreached", place=str(lost), name=legible(lost.word))
+            yield Message(
+                "{place}: no start can reach the terminal state `{name}`.",
+                place=str(lost),
+                name=legible(lost.word),
+            )
 
 
-def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Finding]:
+def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Message]:
     on_map = set(grid.symbols)
     unused = [symbol for symbol, tile in spec.tiles.items() if tile.place and symbol not in on_map]
     for symbol in unused[:MOST_WARNINGS]:
-        yield Finding("tile-unused", place=str(spec.tiles[symbol].place), symbol=legible(symbol))
+        yield Message(
+            "{place}: the tile `{symbol}` is declared, but the map never uses it.",
+            place=str(spec.tiles[symbol].place),
+            symbol=legible(symbol),
+        )
     if spec.gust and not spec.strengths:
-        yield Finding("gust-without-wind")
+        yield Message("`gust` does nothing, because there is no `wind`.")
     ending = np.array([spec.tiles[symbol].has("terminal", "exit") for symbol in grid.symbols])
     if not ending.any():
         return
@@ -119,7 +133,15 @@ def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Finding]:
     if n_lost := int(lost.sum()):
         row, column = divmod(int(lost.argmax()), lost.shape[1])
         symbol = grid.symbols[grid.tile_at[row, column]]
-        code = "exit-unreached" if symbol in grid.exits else "terminal-unreached"
-        more = Finding("nor-more", n=n_lost - 1) if n_lost > 1 else ""
+        code = (
+            translatable(
+                "{place}: no start can reach the exit `{symbol}` at ({row},{column}){more}."
+            )
+            if symbol in grid.exits
+            else translatable(
+                "{place}: no start can reach the terminal `{symbol}` at ({row},{column}){more}."
+            )
+        )
+        more = Message(", nor {n:,} more", n=n_lost - 1) if n_lost > 1 else ""
         where = {"place": str(spec.tiles[symbol].place), "row": row + 1, "column": column + 1}
-        yield Finding(code, symbol=legible(symbol), more=more, **where)
+        yield Message(code, symbol=legible(symbol), more=more, **where)

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.grid import Grid, Role
 from mcframe.worlds.language.source import Place, WorldError
 from mcframe.worlds.language.spec import Reward, Spec
@@ -27,9 +27,13 @@ _STATEMENT = re.compile(rf"^ *+({'|'.join(EXAMPLES)})\b", re.IGNORECASE | re.MUL
 def read_grid(rows: Place, spec: Spec) -> Grid:
     n_cells = len(rows.word) - rows.word.count(" ") - rows.word.count("\n")
     if n_cells > MAX_CELLS:
-        raise (spec.map or rows).error("map-too-large", n=n_cells, most=MAX_CELLS)
+        raise (spec.map or rows).error(
+            "this map has {n:,} cells\nThe limit is {most:,}. Make it smaller.",
+            n=n_cells,
+            most=MAX_CELLS,
+        )
     if not n_cells:
-        raise (spec.map or rows).error("map-empty")
+        raise (spec.map or rows).error("this map has no rows\nWrite them below this line.")
     lines = [line for line in rows.word.replace(" ", "").split("\n") if line]
     cells = "".join(lines)
     symbols = sorted(set(cells))
@@ -45,7 +49,13 @@ def read_grid(rows: Place, spec: Spec) -> Grid:
     height, width = tile_at.shape
     for (_, (row, column)), place in spec.thin_walls.items():
         if row >= height or column >= width:
-            raise place.error("wall-off-map", height=height, width=width)
+            raise place.error(
+                "this cell is off the map, which has {height:row|rows} and "
+                "{width:column|columns}\nWrite a cell as (row,column), from 1. The map's edge "
+                "needs no wall.",
+                height=height,
+                width=width,
+            )
     tiles = {symbol: spec.tiles[symbol] for symbol in symbols}
     return Grid(
         tuple(symbols),
@@ -67,26 +77,46 @@ def _first_fault(rows: Place, lines: list[str], width: int, known: set[str]) -> 
     found = next(islice(re.finditer(r"[^ \n][^\n]*", rows.word), row, None))
     typed, line, start = found[0].rstrip(" "), lines[row], rows.at(found.start())
     if statement := _STATEMENT.search(rows.word):
-        return rows.at(statement.start(1)).error("statement-in-map")
+        return rows.at(statement.start(1)).error(
+            "this statement is inside the map\nClose the map with a line `end` above it."
+        )
     strange = next((n for n, c in enumerate(typed) if c != " " and c not in known), len(typed))
     comment = typed.rfind("#", 0, strange)
     if comment >= 0 and re.match(r"#+ *[^\W\d_]{2}", typed[comment:]):
-        return start.at(comment).error("comment-in-map")
+        return start.at(comment).error(
+            "inside the map # is a cell, and starts no comment\nMove the comment above `map`."
+        )
     if strange < len(typed):
         mend = _declaring(typed[strange], known)
-        return start.at(strange).error("cell-undeclared", symbol=typed[strange], hint=mend)
-    aside = Finding("hash-is-cell") if "#" in line[width:] else None
-    return start.at(len(typed) - 1).error("row-uneven", n=len(line), width=width, hint=aside)
+        return start.at(strange).error(
+            "the tile `{symbol}` isn't declared\n{hint}", symbol=typed[strange], hint=mend
+        )
+    aside = (
+        Message("Inside the map # is a cell, and starts no comment.")
+        if "#" in line[width:]
+        else None
+    )
+    return start.at(len(typed) - 1).error(
+        "this row has {n:,} cells, not {width:,}\nGive every row the same number of cells.{hint:?}",
+        n=len(line),
+        width=width,
+        hint=aside,
+    )
 
 
-def _declaring(symbol: str, known: set[str]) -> Finding:
+def _declaring(symbol: str, known: set[str]) -> Message:
     if symbol.swapcase() in known:
-        return Finding("tile-other-case", symbol=symbol.swapcase())
+        return Message(
+            "Tiles are case-sensitive. Did you mean `{symbol}`?", symbol=symbol.swapcase()
+        )
     if symbol in "。·…":
-        return Finding("tile-full-stop")
+        return Message("The floor is a plain full stop: `.`")
     if not symbol.isprintable():
-        return Finding("tile-invisible")
-    return Finding("tile-declare", symbol=f'"{symbol}"' if symbol in "#=:,'\"" else symbol)
+        return Message("A tile is one visible character. Delete this one.")
+    return Message(
+        "Declare it above the map, as in: tile {symbol} reward -1",
+        symbol=f'"{symbol}"' if symbol in "#=:,'\"" else symbol,
+    )
 
 
 def _roles(symbols: list[str], spec: Spec) -> tuple[Role, ...]:

@@ -11,8 +11,8 @@ from typing import Any
 from rich.cells import cell_len
 
 from mcframe._util.errors import Refusal, reason_of
-from mcframe.messages import Finding, suggestion
-from mcframe.worlds.language.file_kinds import binary_kind
+from mcframe.messages import Message, suggestion, translatable
+from mcframe.worlds.language.file_kinds import OURS, binary_kind
 
 MAX_BYTES = 32 * 2**20
 EXCERPT = 36
@@ -26,17 +26,24 @@ _SPACES = dict.fromkeys([0x09, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], 0x
 class WorldError(Refusal):
     """A fault in a world or a policy file. A `caret` under its `line` goes above the mend."""
 
-    def __init__(self, code: str, /, **values: Any) -> None:
-        super().__init__(code, **values)
+    def __init__(self, template: str, /, **values: Any) -> None:
+        super().__init__(template, **values)
         if "caret" in values:
-            self.finding = _Located(code, **values)
-            self.args = (str(self.finding),)
+            self.message = _Located(template, **values)
+            self.args = (str(self.message),)
 
 
-class _Located(Finding):
+class _Located(Message):
     def __str__(self) -> str:
         cause, _, mend = super().__str__().partition("\n")
-        return str(Finding("world-fault", cause=cause, mend=mend, **self.values))
+        return str(
+            Message(
+                "{place}: {cause}\n    {line}\n    {caret}\n{mend}",
+                cause=cause,
+                mend=mend,
+                **self.values,
+            )
+        )
 
 
 class Source:
@@ -69,7 +76,7 @@ class Place:
         column = self.offset - self.source.text.rfind("\n", 0, self.offset)
         return f"{self.source.origin}:{self.line}:{column}"
 
-    def error(self, code: str, /, **values: Any) -> WorldError:
+    def error(self, template: str, /, **values: Any) -> WorldError:
         """The template's first line is the cause, and the rest is the mend."""
         start = self.source.text.rfind("\n", 0, self.offset) + 1
         before = self.source.typed[start : self.offset]
@@ -79,7 +86,7 @@ class Place:
         line = "".join(c if c.isprintable() or c == "\u3000" else " " for c in before + after)
         caret = " " * cell_len(line[: len(before)]) + "^"
         values = {key: legible(v) if isinstance(v, str) else v for key, v in values.items()}
-        return WorldError(code, place=str(self), line=line, caret=caret, **values)
+        return WorldError(template, place=str(self), line=line, caret=caret, **values)
 
 
 def read_text(path: Path) -> str:
@@ -87,23 +94,35 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             stored = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise Refusal("text-unreadable", origin=str(path), reason=reason_of(error)) from None
+        raise Refusal(
+            "Can't read {origin}: {reason}.", origin=str(path), reason=reason_of(error)
+        ) from None
     if kind := binary_kind(stored):
-        code = "text-is-ours" if kind.code in ("file-saved-run", "file-study") else "text-is-binary"
-        raise WorldError(code, origin=str(path), kind=kind)
+        template = (
+            translatable(
+                "{origin} is {kind}, and a text file is needed here. `mcframe show {origin}` "
+                "shows what it holds."
+            )
+            if kind.template in OURS
+            else translatable(
+                "{origin} is {kind}. A world or a policy file is plain text: name such a file, or "
+                "write one in a text editor."
+            )
+        )
+        raise WorldError(template, origin=str(path), kind=kind)
     _check_size(stored, str(path))
     try:
         return stored.decode("utf-8")
     except UnicodeDecodeError as error:
         before = Source(stored[: error.start].decode("utf-8"), str(path)).text
         place = Place(Source(stored.decode("utf-8", "replace"), str(path)), len(before) - 1)
-        raise place.error("text-not-utf8") from None
+        raise place.error("this file isn't UTF-8 text\nSave it again as UTF-8.") from None
 
 
-def hint(word: str, choices: Collection[str]) -> Finding:
+def hint(word: str, choices: Collection[str]) -> Message:
     listed = [legible(choice) for choice in islice(choices, MOST_CHOICES)]
     more = ["…"] if len(choices) > MOST_CHOICES else []
-    return suggestion(word, choices) or Finding("world-choices", choices=listed + more)
+    return suggestion(word, choices) or Message("Choose from: {choices}.", choices=listed + more)
 
 
 def legible(text: str) -> str:
@@ -114,4 +133,8 @@ def legible(text: str) -> str:
 
 def _check_size(text: str | bytes, origin: str) -> None:
     if len(text) > MAX_BYTES:
-        raise WorldError("text-too-large", origin=origin, most=MAX_BYTES // 2**20)
+        raise WorldError(
+            "{origin} is larger than the limit of {most} MiB.",
+            origin=origin,
+            most=MAX_BYTES // 2**20,
+        )

@@ -6,7 +6,7 @@ from typing import Any
 
 from lark import Token
 
-from mcframe.messages import Finding, suggestion
+from mcframe.messages import Message, suggestion, translatable
 from mcframe.worlds.grid import CHINESE, MOVES
 from mcframe.worlds.language import syntax
 from mcframe.worlds.language.source import Place, Source, hint, legible
@@ -55,7 +55,9 @@ class Reader:
             return
         self.statements = syntax.parse(source).children
         if is_change and len(self.statements) != 1:
-            raise Place(source, 0).error("change-not-one")
+            raise Place(source, 0).error(
+                "--set takes one statement\nGive each its own, as in --set 'tile X reward -1'."
+            )
         # A wall may well be listed from both of its sides.
         single = (tree for tree in self.statements if tree.data != "wall")
         _refuse_twins(self._at(tree).at(0, keys(tree, source)[0]) for tree in single)
@@ -74,15 +76,25 @@ class Reader:
         lets = self.spec.parameters.lets
         if name.word not in lets:
             mend = suggestion(name.word, lets) or suggestion(name.word, EXAMPLES)
-            mend = mend or (hint(name.word, lets) if lets else Finding("no-parameters"))
-            raise name.error("setting-unknown", name=name.word, hint=mend)
+            mend = mend or (
+                hint(name.word, lets)
+                if lets
+                else Message("It has none: a world names each with `let`.")
+            )
+            raise name.error(
+                "this world has no parameter `{name}`\n{hint}", name=name.word, hint=mend
+            )
         lets[name.word] = name, syntax.parse(self.source, "setting").children[1]
 
     def _gamma(self, _: Token, value: Node) -> None:
-        self.spec.gamma = self._share(value, "gamma-range")
+        self.spec.gamma = self._share(
+            value, translatable("gamma must be from 0 to 1, not {value:.12g}\n{hint}")
+        )
 
     def _actions(self, _: Token, *words: Token) -> None:
-        self.spec.actions = self._choices(words, MOVES, "no-such-move")
+        self.spec.actions = self._choices(
+            words, MOVES, translatable("`{word}` is no action\n{hint}")
+        )
 
     def _step(self, _: Token, reward: Node) -> None:
         self.spec.step = self._reward(reward)
@@ -100,7 +112,12 @@ class Reader:
         for found in properties:
             self._property(tile, *found.children)
         for dropped in before.properties.keys() - tile.properties.keys():
-            lost = Finding("tile-anew", place=str(place), symbol=legible(place.word), name=dropped)
+            lost = Message(
+                "{place}: declared anew, `{symbol}` is no longer a `{name}` tile.",
+                place=str(place),
+                symbol=legible(place.word),
+                name=dropped,
+            )
             self.spec.warnings.append(lost)
 
     def _property(self, tile: Tile, keyword: Token, *values: Any) -> None:
@@ -115,7 +132,11 @@ class Reader:
             case "slip":
                 tile.slip = self._slips(keyword, values)
             case "only":
-                tile.only = self._choices(values, ENTRIES, "no-such-entry")
+                tile.only = self._choices(
+                    values,
+                    ENTRIES,
+                    translatable("`{word}` is no direction to enter a tile by\n{hint}"),
+                )
             case "gives" | "needs":
                 setattr(tile, name, self._name(values[0], PROPERTIES))
 
@@ -129,24 +150,50 @@ class Reader:
         self.spec.slip = self._slips(keyword, items)
 
     def _wind(self, _: Token, word: Token, *strengths: Any) -> None:
-        [self.spec.wind] = self._choices([word], WINDS, "no-such-wind")
+        [self.spec.wind] = self._choices(
+            [word], WINDS, translatable("`{word}` is no direction of wind\n{hint}")
+        )
         self.spec.strengths = self._at(strengths[0])
         self.spec.worked_out_strengths = [
-            self._whole(value, "wind-not-whole", least=0)
+            self._whole(
+                value,
+                translatable("`{text}` can't be a strength\nWrite a whole number, 0 or more."),
+                least=0,
+            )
             for value in strengths
             if not isinstance(value, Token)
         ]
 
     def _gust(self, _: Token, value: Node) -> None:
-        self.spec.gust = self._share(value, "gust-range", most=0.5)
+        self.spec.gust = self._share(
+            value,
+            translatable(
+                "gust, the chance of both a stronger and a weaker wind, must be from 0 to 0.5, "
+                "not {value:.12g}\n{hint}"
+            ),
+            most=0.5,
+        )
 
     def _wall(self, _: Token, *cells: Node) -> None:
         ends = {}
         for cell in cells:
-            row, column = (self._whole(part, "cell-not-whole", 1) for part in cell.children[1:])
+            row, column = (
+                self._whole(
+                    part,
+                    translatable(
+                        "`{text}` can't be a row or a column\nWrite a whole number: they count "
+                        "from 1, from the top left."
+                    ),
+                    1,
+                )
+                for part in cell.children[1:]
+            )
             ends[row - 1, column - 1] = self._at(cell)
         if math.dist(min(ends), max(ends)) != 1:
-            raise self._at(cells[1]).error("wall-apart")
+            raise self._at(cells[1]).error(
+                "these two cells don't share a side\nA thin wall stands between neighbours, as "
+                "in: wall (1,2) (1,3)"
+            )
         self.spec.thin_walls[min(ends), max(ends)] = ends[max(ends)]
 
     def _map(self, keyword: Token, rows: Token) -> None:
@@ -162,8 +209,18 @@ class Reader:
         chances = [1.0]
         if len(outcomes) > 1 or values[0]:
             if None in values:
-                raise self._at(targets[values.index(None)]).error("outcome-without-chance")
-            chances = self._distribution(values, values[0], "outcome-sum")
+                raise self._at(targets[values.index(None)]).error(
+                    "this outcome has no probability, and the line has several\nWrite one after "
+                    "each next state, as in: low 0.6, high 0.4"
+                )
+            chances = self._distribution(
+                values,
+                values[0],
+                translatable(
+                    "this line's probabilities sum to {total:.10g}\nMake them sum to 1. A third "
+                    "is written 1/3, and a reward comes after the word `reward`."
+                ),
+            )
         origin = self._name(state, NO_STATE)
         self.spec.lines[origin.word, self._at(action).word] = (
             origin,
@@ -174,10 +231,18 @@ class Reader:
         )
 
     def _slips(self, keyword: Token, items: Sequence[Any]) -> dict[str, float]:
-        ways = self._choices(items[::2], SLIPS, "no-such-slip")
-        chances = [self._share(value, "probability-range") for value in items[1::2]]
+        ways = self._choices(items[::2], SLIPS, translatable("`{word}` is no way to slip\n{hint}"))
+        chances = [
+            self._share(
+                value, translatable("a probability must be from 0 to 1, not {value:.12g}\n{hint}")
+            )
+            for value in items[1::2]
+        ]
         if (total := math.fsum(chances)) > 1 + PROBABILITY_SLACK:
-            raise self._at(keyword).error("slip-sum", total=total)
+            raise self._at(keyword).error(
+                "the slip probabilities sum to {total:.10g}\nKeep their sum at 1 or less.",
+                total=total,
+            )
         return {way: p / max(total, 1) for way, p in zip(ways, chances, strict=True)}
 
     def _reward(self, reward: Node) -> Reward:
@@ -187,12 +252,27 @@ class Reader:
         if len(bare) == len(pairs):
             return tuple((amount, 1 / len(amounts)) for amount in amounts)
         if bare:
-            raise self._at(bare[0]).error("amount-without-chance")
-        chances = self._distribution([chance for _, chance in pairs], reward, "reward-sum")
+            raise self._at(bare[0]).error(
+                "this amount has no probability, and others have\nGive one to each, as in 10 @ "
+                "0.1 or 0 @ 0.9, or to none."
+            )
+        chances = self._distribution(
+            [chance for _, chance in pairs],
+            reward,
+            translatable(
+                "this reward's probabilities sum to {total:.10g}\nMake them sum to 1. A third is "
+                "written 1/3."
+            ),
+        )
         return tuple((a, p) for a, p in zip(amounts, chances, strict=True) if p)
 
     def _distribution(self, values: Iterable[Node], whole: Node, code: str) -> list[float]:
-        chances = [self._share(value, "probability-range") for value in values]
+        chances = [
+            self._share(
+                value, translatable("a probability must be from 0 to 1, not {value:.12g}\n{hint}")
+            )
+            for value in values
+        ]
         if abs((total := math.fsum(chances)) - 1) > PROBABILITY_SLACK:
             raise self._at(whole).error(code, total=total)
         return [chance / total for chance in chances]
@@ -200,9 +280,9 @@ class Reader:
     def _share(self, formula: Node, code: str, most: float = 1.0) -> float:
         if 0 <= (value := self._value(formula)) <= most:
             return value
-        mend = Finding("keep-in-range")
+        mend = Message("Write a number in that range.")
         if 2 < value <= 100 * most:
-            mend = Finding("as-share", n=value, share=value / 100)
+            mend = Message("For {n:g}%, write {share:g}.", n=value, share=value / 100)
         raise self._at(formula).error(code, value=value, hint=mend)
 
     def _whole(self, formula: Node, code: str, least: int) -> int:
@@ -221,7 +301,11 @@ class Reader:
             name = CHINESE.get(word.word, word.word.lower())
             if name not in known:
                 is_run = len(name) > 1 and CHINESE.keys() >= set(name)
-                mend = Finding("directions-apart") if is_run else hint(name, known)
+                mend = (
+                    Message("Put a space between directions, as in: 上 右 下 左")
+                    if is_run
+                    else hint(name, known)
+                )
                 raise word.error(code, word=word.word.lower(), hint=mend)
             chosen.append(word.at(0, name))
         _refuse_twins(chosen)
@@ -230,7 +314,11 @@ class Reader:
     def _name(self, token: Token, keywords: Collection[str]) -> Place:
         name = self._at(token)
         if name.word.lower() in keywords:
-            raise name.error("name-is-reserved", name=name.word)
+            raise name.error(
+                "`{name}` is a keyword of the language, so it can't be a name\nWrite a name that "
+                "isn't one, such as `{name}_1`.",
+                name=name.word,
+            )
         return name
 
     def _at(self, part: Node | Token) -> Place:
@@ -241,4 +329,9 @@ def _refuse_twins(names: Iterable[Place]) -> None:
     first: dict[str, Place] = {}
     for name in names:
         if first.setdefault(name.word, name) is not name:
-            raise name.error("given-twice", name=name.word, first=first[name.word].line)
+            raise name.error(
+                "`{name}` is given twice, first on line {first}\nKeep one, with all that you mean "
+                "in it.",
+                name=name.word,
+                first=first[name.word].line,
+            )

@@ -11,7 +11,7 @@ import lark
 from lark import Lark, Token, UnexpectedInput
 
 from mcframe._util.cache import entry, read, write
-from mcframe.messages import Finding, suggestion
+from mcframe.messages import Message, suggestion, translatable
 from mcframe.worlds.language.source import Place, Source, WorldError, hint, legible
 
 MAX_WORDS = 200_000
@@ -53,17 +53,29 @@ PROPERTIES = (
 )
 # Of the tokens that could have come, the first that is here is named.
 EXPECTED = {
-    "_CLOSE": "expected-bracket",
-    "_NEXT": "expected-outcome",
-    "_NL": "expected-line-end",
-    "STRENGTHS": "expected-strengths",
-    "PARAMETER": "expected-number",
-    "CHARACTER": "expected-tile",
-    "WORD": "expected-direction",
-    "NAME": "expected-name",
-    "DEFINED": "expected-name",
-    "TO": "expected-to",
-    "TILE": "expected-plus-tile",
+    "_CLOSE": translatable(
+        "expected + - * / or a closing `)` but found {found}\nWrite it like this: (1 - noise / 2)"
+    ),
+    "_NEXT": translatable(
+        "expected a probability, `reward`, a comma or the end of the line but found {found}\n"
+        "Write it like this: {example}"
+    ),
+    "_NL": translatable(
+        "expected the end of the line but found {found}\nWrite it like this: {example}"
+    ),
+    "STRENGTHS": translatable(
+        "expected the wind's strengths but found {found}\nWrite it like this: {example}"
+    ),
+    "PARAMETER": translatable("expected a number but found {found}\nWrite it like this: {example}"),
+    "CHARACTER": translatable(
+        "expected a tile, which is one character, but found {found}\nWrite it like this: "
+        "{example}\nPut the tiles # = : , ' \" in quotes, as in: tile '#' blocks"
+    ),
+    "WORD": translatable("expected a direction but found {found}\nWrite it like this: {example}"),
+    "NAME": translatable("expected a name but found {found}\nWrite it like this: {example}"),
+    "DEFINED": translatable("expected a name but found {found}\nWrite it like this: {example}"),
+    "TO": translatable("expected `to` but found {found}\nWrite it like this: {example}"),
+    "TILE": translatable("expected `tile` but found {found}\nWrite it like this: {example}"),
 }
 
 _SETTING = re.compile(r"\s*+([^\W\d][\w-]*+) *+[=:]")
@@ -97,7 +109,9 @@ def parse(source: Source, rule: str = "start") -> Node:
     try:
         for count, token in enumerate(parser.iter_parse()):
             if count > MAX_WORDS:
-                raise place_of(token, source).error("world-too-long", most=MAX_WORDS)
+                raise place_of(token, source).error(
+                    "the statements pass the limit of {most:,} words\nUse fewer.", most=MAX_WORDS
+                )
         tree: Node = parser.feed_eof()
     except UnexpectedInput as error:
         raise _explained(Place(source, error.pos_in_stream or 0), parser.accepts()) from None
@@ -131,51 +145,78 @@ def _explained(place: Place, accepted: Collection[str]) -> WorldError:
         return _no_statement(place, word, after)
     keyword = re.sub(r"\W.*", "", before)
     if keyword == "wall" and "->" not in before:
-        return place.error("wall-shape")
+        return place.error(
+            "a thin wall needs two cells, each as (row,column)\nWrite it like this: wall (1,2) "
+            "(1,3)"
+        )
     if re.match(r",[0-9]", after):
-        return place.error("number-with-comma")
+        return place.error("a number can't hold a comma\nWrite 0.9 for 0,9, and 1000 for 1,000.")
     if "PARAMETER" in accepted and re.match(r"[-+−]?(nan\b|inf\b|infinity|∞)", word.lower()):
-        return place.error("number-not-finite", word=word)
+        return place.error(
+            "`{word}` isn't a finite number\nWrite one in digits, such as -100.", word=word
+        )
     if keyword == "map":
-        return place.error("map-not-alone")
+        return place.error("`map` stands alone on its line\nBegin the rows on the next line.")
     if keyword == "let" and "=" in after and "=" not in before:
-        return place.error("let-name")
+        return place.error(
+            "a parameter's name is one word of letters, digits and `_`, which begins with no "
+            "digit\nWrite it like this: let living_cost = 0.04"
+        )
     if "TERMINAL" in accepted and word.isalpha():
-        return place.error("no-such-property", word=word, hint=hint(word, PROPERTIES))
+        return place.error(
+            "`{word}` is no tile property\n{hint}", word=word, hint=hint(word, PROPERTIES)
+        )
     wants_number = "NUMBER" in accepted or "_AT" in accepted or "_NL" in accepted
     if wants_number and "SIGN" not in accepted and _ARITHMETIC.match(after):
-        return place.error("formula-bare")
+        return place.error(
+            "arithmetic stands in parentheses\nWrite it like this: (-cost), or (noise / 2)"
+        )
     if "_NL" in accepted and keyword == "actions":
         accepted = ["WORD"]
-    code = next((EXPECTED[name] for name in EXPECTED if name in accepted), "expected-line-end")
-    found = Finding("found-word", word=legible(word)) if word else Finding("found-nothing")
+    code = next(
+        (EXPECTED[name] for name in EXPECTED if name in accepted),
+        translatable(
+            "expected the end of the line but found {found}\nWrite it like this: {example}"
+        ),
+    )
+    found = Message("`{word}`", word=legible(word)) if word else Message("nothing")
     return place.error(code, found=found, example=_example(keyword, before))
 
 
-def _example(keyword: str, before: str) -> Finding:
+def _example(keyword: str, before: str) -> Message:
     example = EXAMPLES.get(keyword, "end" if keyword == "end" else "noise = 0.2")
     if keyword == "tile":
         last = next((word for word in reversed(before.split()) if word in PROPERTIES), "")
         example = PROPERTY_EXAMPLES.get(last, example)
     elif keyword != "from" and re.search("[-−–—=]>|→", before):
         example = LINE_EXAMPLE
-    return Finding("as-written", text=example)
+    return Message("{text}", text=example)
 
 
 def _no_statement(place: Place, word: str, line: str) -> WorldError:
     word = re.split("[=:]", word)[0] or word
     if word.lower() == "end":
-        return place.error("end-without-map")
+        return place.error("this `end` closes no map\nPut a line `map` above the rows.")
     if "\0" in line:
-        return place.error("text-not-utf8")
+        return place.error("this file isn't UTF-8 text\nSave it again as UTF-8.")
     states = re.search(r"(?im)^ *+states\b(.*)", place.source.text)
     if "->" in line or (states and word in re.split("[ ,、:=]", states[1])):
-        return place.error("line-shape", example=Finding("as-written", text=LINE_EXAMPLE))
+        return place.error(
+            "a line needs a state, an action, `->` and its outcomes, and each name is one word\n"
+            "Write it like this: {example}",
+            example=Message("{text}", text=LINE_EXAMPLE),
+        )
     mend = suggestion(word, EXAMPLES)
     if not mend and re.match(r"[^\W\d]\w*+ *+[=: ] *+[-+−(.]*+[0-9]", line):
-        mend = Finding("let-it", name=legible(word))
+        mend = Message("To make it a parameter, write: let {name} = 0.5", name=legible(word))
     has_floor = "." in word.strip("0123456789") and not re.search("[a-z]{3}|[0-9]", line)
     if (has_floor or len(word) == 1) and not states and not _SETTING.match(line):
-        return place.error("row-outside-map")
-    mend = mend or Finding("statement-choices", choices=list(EXAMPLES))
-    return place.error("no-such-statement", word=word, hint=mend)
+        return place.error(
+            "this looks like a row of a map, outside any map\nPut a line `map` above the rows, "
+            "and a line `end` below them."
+        )
+    mend = mend or Message(
+        "Choose from: {choices}. Rows go between `map` and `end`, and a comment starts with #.",
+        choices=list(EXAMPLES),
+    )
+    return place.error("`{word}` is no statement\n{hint}", word=word, hint=mend)

@@ -7,11 +7,16 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, marked
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.process import MAX_PAIRS
 
 Layout = Literal["sas", "ass"]
 Places = tuple[Ints, ...]
+
+TRANSITIONS_MISFIT = translatable(
+    'Transitions go by state, action and next state, or with layout="ass" by action, state and '
+    "next state. The shape {shape} fits neither."
+)
 
 
 class _SparseStack:
@@ -22,7 +27,10 @@ class _SparseStack:
 
         layers = [sparse.csr_array(matrix, dtype=np.float64) for matrix in matrices]
         if len(shapes := {layer.shape for layer in layers}) > 1:
-            raise Refusal("matrices-differ", shapes=sorted(map(str, shapes)))
+            raise Refusal(
+                "The matrices in a list must all have one shape. These have {shapes:and}.",
+                shapes=sorted(map(str, shapes)),
+            )
         self.shape = (len(layers), *layers[0].shape)
         self.rows: Any = sparse.vstack(layers, format="csr")
         self.rows.sum_duplicates()
@@ -43,10 +51,15 @@ def flatten_arrays(
     layout = _layout(p, layout)
     n_states, n_actions = p.shape[2], p.shape[layout.index("a")]
     if r.shape not in (shapes := [(n_states,), (n_states, n_actions), p.shape]):
-        raise Refusal("rewards-misfit", given=str(r.shape), shapes=[*map(str, shapes)])
+        raise Refusal(
+            "Rewards go by state, by state and action, or as the transitions do, so their shape "
+            "must be {shapes:or}, not {given}.",
+            given=str(r.shape),
+            shapes=[*map(str, shapes)],
+        )
     places = p.nonzero()
     if not len(places[0]):
-        raise Refusal("no-outcomes")
+        raise Refusal("A model needs at least one outcome.")
     states, actions = places[:2] if layout == "sas" else places[1::-1]
     reward = r[places if len(r.shape) == 3 else (states, actions)[: len(r.shape)]]
     pairs = states * n_actions + actions
@@ -57,7 +70,11 @@ def flatten_arrays(
     live = marked(states[kept], n_states)
     # As a terminal state it would be worth 0, and so attract what it was meant to repel.
     if not live[states].all():
-        raise Refusal("all-actions-forbidden", state=int(states[~live[states]].min()) + 1)
+        raise Refusal(
+            "Every action of state s{state} has the reward −inf, so none is allowed. Allow one, "
+            "or give the state transitions of all zeros to make it terminal.",
+            state=int(states[~live[states]].min()) + 1,
+        )
     return {
         "actions": [f"a{action + 1}" for action in range(n_actions)],
         "start": live / live.sum() if start is None else start,
@@ -81,12 +98,14 @@ def _numbers(given: Any) -> Floats | _SparseStack:
     except Refusal:
         raise
     except (TypeError, ValueError, OverflowError) as error:
-        raise Refusal("arrays-not-numbers", error=str(error)) from None
+        raise Refusal(
+            "Transitions and rewards must be arrays of numbers: {error}", error=str(error)
+        ) from None
 
 
 def _small(matrix: Any) -> Floats:
     if np.prod(matrix.shape, dtype=np.float64) > MAX_PAIRS:
-        raise Refusal("transitions-misfit", shape=str(matrix.shape))
+        raise Refusal(TRANSITIONS_MISFIT, shape=str(matrix.shape))
     return np.asarray(matrix.toarray(), np.float64)
 
 
@@ -97,16 +116,37 @@ def _is_sparse(given: object) -> bool:
 
 def _layout(p: Floats | _SparseStack, given: Layout | None) -> Layout:
     if given not in (None, "sas", "ass"):
-        raise Refusal("layout-unknown", given=repr(given))
+        raise Refusal(
+            '`layout` is "sas" for transitions[s, a, s\'] or "ass" for transitions[a, s, s\'], '
+            "not {given:.60}.",
+            given=repr(given),
+        )
     layouts: tuple[Layout, ...] = ("sas", "ass")
     shape = p.shape
     fitting = [name for name in layouts if len(shape) == 3 and shape[name.index("s")] == shape[2]]
     if not fitting:
-        raise Refusal("transitions-misfit", shape=str(shape))
+        raise Refusal(TRANSITIONS_MISFIT, shape=str(shape))
     if given is None and isinstance(p, _SparseStack):
         return fitting[-1]
     if (layout := given or "sas") not in fitting:
-        raise Refusal("layout-is-other", shape=str(shape), layout=layout, other=fitting[0])
+        raise Refusal(
+            'Transitions of shape {shape} don\'t fit the layout "{layout}", but they fit '
+            '"{other}". The letters give the order of state, action and next state. Pass '
+            'layout="{other}".',
+            shape=str(shape),
+            layout=layout,
+            other=fitting[0],
+        )
     if given is None and len(fitting) == 2 and shape[0] > 1:
-        warnings.warn(str(Finding("layout-ambiguous", shape=str(shape))), stacklevel=4)
+        warnings.warn(
+            str(
+                Message(
+                    "Transitions of shape {shape} can be read in two ways, and were read as "
+                    "[state, action, next state]. If they are [action, state, next state], as in "
+                    'pymdptoolbox, pass layout="ass". If not, pass layout="sas".',
+                    shape=str(shape),
+                )
+            ),
+            stacklevel=4,
+        )
     return layout

@@ -12,15 +12,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcframe._util.arrays import Bools, Floats, Ints, marked, owners, read_only
 from mcframe._util.errors import Refusal
+from mcframe.messages import translatable
 from mcframe.worlds.model.builders import OUTCOME_FIELDS, OutcomeTable, flatten_outcomes
 from mcframe.worlds.model.from_step.flattening import flatten_step
 from mcframe.worlds.model.matrices import Layout, flatten_arrays
 from mcframe.worlds.process import MAX_REWARD as MAX_REWARD
-from mcframe.worlds.process import Process, axis_names, check_gamma
+from mcframe.worlds.process import Gives, Process, axis_names, check_gamma
 
 MAX_OUTCOMES = 100_000_000
 PROBABILITY_SLACK = 1e-9
 _Model = TypeVar("_Model", bound="Model")
+
+CELLS_MISFIT = translatable(
+    "`cells` needs a row and a column on the map for each state, counted from 0, or −1 for both."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,6 +41,8 @@ class Model(Process):
     A world may have a `map`, rows of text, to be drawn on. Then `cells` holds each state's row and
     column there, from 0, or −1 twice for a state that is nowhere.
     """
+
+    gives = Gives.PROBABILITIES | Gives.STEPS | Gives.PLAY
 
     start: Floats
     offsets: Ints
@@ -133,26 +140,36 @@ class Model(Process):
         try:
             vector: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype)
         except (TypeError, ValueError, OverflowError) as error:
-            raise Refusal("field-not-numbers", name=name, error=str(error)) from None
+            raise Refusal(
+                "A model's `{name}` must be a list of numbers: {error}", name=name, error=str(error)
+            ) from None
         if vector.ndim != 1:
-            raise Refusal("field-not-flat", name=name, shape=str(vector.shape))
+            raise Refusal(
+                "A model's `{name}` must be flat, not of shape {shape}.",
+                name=name,
+                shape=str(vector.shape),
+            )
         return read_only(vector)
 
     def _indices(self, name: str, limit: int) -> Ints:
         indices = self._vector(name, None)
         whole = indices.dtype.kind in "iu"
         if indices.size and not (whole and indices.min() >= 0 and indices.max() < limit):
-            raise Refusal("field-not-indices", name=name, most=limit - 1)
+            raise Refusal(
+                "A model's `{name}` must be whole numbers from 0 to {most:,}.",
+                name=name,
+                most=limit - 1,
+            )
         return read_only(indices.astype(np.int32))
 
     def _check_shapes(self) -> None:
         if len(self.offsets) != self.n_states * self.n_actions + 1:
-            raise Refusal("offsets-misfit")
+            raise Refusal("A model's `offsets` needs an entry for each pair, and one more.")
         if self.offsets[0] != 0 or (self.offsets[1:] < self.offsets[:-1]).any():
-            raise Refusal("offsets-fall")
+            raise Refusal("A model's `offsets` must start at 0 and never fall.")
         for name in OUTCOME_FIELDS:
             if len(getattr(self, name)) != self.offsets[-1]:
-                raise Refusal("field-misfit", name=name)
+                raise Refusal("A model's `{name}` needs an entry for each outcome.", name=name)
 
     def _check_map(self) -> None:
         self._set("map", rows := _rows(self.map, self.cells))
@@ -161,26 +178,26 @@ class Model(Process):
         try:
             cells = np.array(self.cells)
         except ValueError:
-            raise Refusal("cells-misfit") from None
+            raise Refusal(CELLS_MISFIT) from None
         if cells.shape != (self.n_states, 2) or cells.dtype.kind not in "iu":
-            raise Refusal("cells-misfit")
+            raise Refusal(CELLS_MISFIT)
         is_inside = ((cells >= 0) & (cells < (len(rows), len(rows[0])))).all(axis=1)
         if not (is_inside | (cells == -1).all(axis=1)).all():
-            raise Refusal("cells-misfit")
+            raise Refusal(CELLS_MISFIT)
         self._set("cells", read_only(cells.astype(np.int32)))
 
     def _check_numbers(self) -> None:
         total = self.start.sum() if (self.start >= 0).all() else np.nan
         if not abs(total - 1) <= _rounding(np.count_nonzero(self.start)):
-            raise Refusal("start-not-probabilities")
+            raise Refusal("A model's `start` must be probabilities that sum to 1.")
         if abs(total - 1) > PROBABILITY_SLACK:
             self._set("start", read_only(self.start / total))
         if self.start[self.terminal].any():
-            raise Refusal("start-is-terminal")
+            raise Refusal("Episodes can't start in a terminal state.")
         if not (self.reward.min() >= -MAX_REWARD and self.reward.max() <= MAX_REWARD):
-            raise Refusal("model-reward-range", most=MAX_REWARD)
+            raise Refusal("A reward must be a number within ±{most:g}.", most=MAX_REWARD)
         if not self.probability.min() >= 0:
-            raise Refusal("outcome-probability-range")
+            raise Refusal("An outcome's probability must be a number from 0 to 1.")
         pairs = np.flatnonzero(self.available)
         totals = np.add.reduceat(self.probability, self.offsets[pairs])
         if not (is_off := np.abs(totals - 1) > PROBABILITY_SLACK).any():
@@ -189,7 +206,12 @@ class Model(Process):
         if (wrong := np.abs(totals - 1) > _rounding(sizes)).any():
             (state, action), total = divmod(pairs[wrong][0], self.n_actions), totals[wrong][0]
             label = f"s{state + 1}" if self.states is None else repr(self.states[state])
-            raise Refusal("outcomes-sum", state=label, action=self.actions[action], total=total)
+            raise Refusal(
+                "The probabilities of state {state}, action {action}, sum to {total:.12g}, not 1.",
+                state=label,
+                action=self.actions[action],
+                total=total,
+            )
         # Rows that are right are left alone, so that a stored model reads back the same.
         divisors = np.repeat(np.where(is_off, totals, 1), sizes)
         self._set("probability", read_only(self.probability / divisors))
@@ -211,14 +233,14 @@ def end_at_absorbing_states(model: _Model) -> _Model:
 def _rows(given: Any, cells: object) -> tuple[str, ...] | None:
     """A map's rows, from a list of them or from one text."""
     if (given is None) != (cells is None):
-        raise Refusal("map-without-cells")
+        raise Refusal("A map and the states' cells on it go together. Give both or neither.")
     if given is None:
         return None
     if isinstance(given, str):
         given = textwrap.dedent(given).strip("\r\n").splitlines()
     rows = tuple(given) if isinstance(given, Iterable) else ()
     if not (rows and all(isinstance(row, str) and 0 < len(row) == len(rows[0]) for row in rows)):
-        raise Refusal("map-not-rows")
+        raise Refusal("`map` must be rows of text, all of one length.")
     return tuple(map(str, rows))
 
 

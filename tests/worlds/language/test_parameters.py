@@ -118,8 +118,8 @@ def test_arithmetic_is_pythons(formula):
     try:
         found = load_world(f"let x = 7\nlet y = {formula}\nmap\n.").parameters["y"]
     except InputError as error:
-        found = error.finding.code
-    if found != "formula-over-zero":
+        found = str(error)
+    if "by zero" not in str(found):
         assert found == pytest.approx(eval(formula, {"x": 7}))
 
 

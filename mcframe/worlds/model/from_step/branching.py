@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.model.from_step.labelling import short_repr
 
 # For one call: the draws in a row, the ways that one draw can go, and the draws of all branches.
@@ -20,17 +20,33 @@ ABOVE, BELOW = 1 + 1e-15, 1 - 1e-15
 
 Distribution = dict[Any, float]
 
+STEP_WEIGHTS = translatable(
+    "`rng.choices` takes either weights or cum_weights, with a number for each item. No weight "
+    "may be negative, and their sum must be finite and above 0."
+)
+STEP_ENDLESS_DRAWS = translatable(
+    "One call drew from `rng` more than {most:,} times, so its branches seem to have no end. Put "
+    "a bound on the loop, or write it as a helper that calls itself and mark that with "
+    "@mcframe.tabulated."
+)
+
 
 class Stop(BaseException):
     """A refusal on its way out through the user's code, whose `except Exception` lets it pass."""
 
-    def __init__(self, finding: Finding, line: tuple[str, int] | None = None) -> None:
-        self.finding, self.line = finding, line
+    def __init__(self, finding: Message, line: tuple[str, int] | None = None) -> None:
+        self.message, self.line = finding, line
 
 
 class Unhashable(Stop):
     def __init__(self, result: Any) -> None:
-        super().__init__(Finding("step-unhashable", value=short_repr(result)))
+        super().__init__(
+            Message(
+                "This returned {value}, which isn't hashable. Use a tuple in place of a list, a "
+                "dict or an array, a frozenset in place of a set, and frozen=True on a dataclass.",
+                value=short_repr(result),
+            )
+        )
         self.result = result
 
 
@@ -78,7 +94,14 @@ class Branching(random.Random):
                 trail[-1] -= 1
                 draws += len(trail)
                 if draws > MAX_DRAWS:
-                    raise Stop(Finding("step-too-many-branches", most=MAX_DRAWS))
+                    raise Stop(
+                        Message(
+                            "One call has too many branches: they take more than {most:,} draws. "
+                            "Move draws that are summed up or repeated into helpers marked with "
+                            "@mcframe.tabulated.",
+                            most=MAX_DRAWS,
+                        )
+                    )
             done.append(found)
         self.calls += calls
         return done
@@ -88,12 +111,18 @@ class Branching(random.Random):
         left = next(self.replay, None)
         if left is None:
             if len(self.trail) >= MAX_DEPTH:
-                raise Stop(Finding("step-endless-draws", most=MAX_DEPTH))
+                raise Stop(Message(STEP_ENDLESS_DRAWS, most=MAX_DEPTH))
             _check_ways(count)
             self.trail.append(count - 1)
             return 0
         if left >= count:
-            raise Stop(Finding("step-unrepeatable"))
+            raise Stop(
+                Message(
+                    "The same call with the same draws gave another result. Take all chance from "
+                    "`rng`, and keep all that changes in the state. States must compare by value, "
+                    "as tuples and frozen dataclasses do."
+                )
+            )
         return count - 1 - left
 
     def _randbelow(self, count: int) -> int:
@@ -117,11 +146,11 @@ class Branching(random.Random):
         if weights is None:
             weights = [b - a for a, b in pairwise([0, *cum_weights])]
         elif cum_weights is not None:
-            raise Stop(Finding("step-weights"))
+            raise Stop(Message(STEP_WEIGHTS))
         weights = list(map(float, weights))
         total, least = sum(weights), min(weights, default=-1)
         if not (len(weights) == len(population) and least >= 0 and 0 < total < math.inf):
-            raise Stop(Finding("step-weights"))
+            raise Stop(Message(STEP_WEIGHTS))
         possible = range(len(weights)) if least else [i for i, w in enumerate(weights) if w]
         drawn = []
         for _ in range(k):
@@ -175,7 +204,7 @@ class _Uniform:
         left = next(rng.replay, None)
         if left is None:
             if len(rng.trail) >= MAX_DEPTH:
-                raise Stop(Finding("step-endless-draws", most=MAX_DEPTH))
+                raise Stop(Message(STEP_ENDLESS_DRAWS, most=MAX_DEPTH))
             rng.trail.append(1)
         elif not left:
             rng.probability *= (high - threshold) / (high - low)
@@ -197,14 +226,26 @@ class _Uniform:
 
 def _check_ways(count: int) -> None:
     if count > MAX_WAYS:
-        raise Stop(Finding("step-too-many-ways", most=MAX_WAYS))
+        raise Stop(
+            Message(
+                "This draw can go more than {most:,} ways. Draw only what this step needs, such as "
+                "one card in place of a shuffled deck.",
+                most=MAX_WAYS,
+            )
+        )
 
 
 def _refuse_arithmetic(*_: Any) -> NoReturn:
-    raise Stop(Finding("step-arithmetic"))
+    raise Stop(
+        Message(
+            "The value of `rng.random()` can only be compared with a number, as in `rng.random() "
+            "< p`. Move any arithmetic to the other side, or draw with `rng.randrange` or "
+            "`rng.choices`."
+        )
+    )
 
 
-def _refusing(finding: Finding) -> Callable[..., NoReturn]:
+def _refusing(finding: Message) -> Callable[..., NoReturn]:
     def refuse(*_: Any, **__: Any) -> NoReturn:
         raise Stop(finding)
 
@@ -221,9 +262,30 @@ def _refuse_the_rest() -> None:
         setattr(_Uniform, name, _refuse_arithmetic)
     variates: Sequence[str] = [name for name in vars(random.Random) if name.endswith("variate")]
     for name in {"uniform", "triangular", "gauss", *variates} - {"binomialvariate"}:
-        setattr(Branching, name, _refusing(Finding("step-continuous", method=name)))
+        setattr(
+            Branching,
+            name,
+            _refusing(
+                Message(
+                    "`rng.{method}` has endlessly many values, which no table can hold. Draw from "
+                    "a few with `rng.choices(values, weights)`, or test `rng.random() < p`. For a "
+                    "noisy reward, return its mean.",
+                    method=name,
+                )
+            ),
+        )
     for name in ("seed", "getstate", "setstate"):
-        setattr(Branching, name, _refusing(Finding("step-seeds", method=name)))
+        setattr(
+            Branching,
+            name,
+            _refusing(
+                Message(
+                    "`rng.{method}` can't be used: this rng has no seed, since it goes down every "
+                    "branch in turn. Leave the call out.",
+                    method=name,
+                )
+            ),
+        )
 
 
 _CHECKER = random.Random(0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcframe._util.arrays import Ints
 from mcframe._util.errors import Refusal
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.model.from_step.branching import Stop
 from mcframe.worlds.model.from_step.labelling import (
     action_names,
@@ -32,7 +32,7 @@ def flatten_step(
     search.run()
     met, named = search.states.listed, search.all_actions.listed
     if len(met) * len(named) > MAX_PAIRS:
-        raise Refusal("pairs-out-of-range", most=MAX_PAIRS)
+        raise Refusal("A world needs from 1 to {most:,} pairs of state and action.", most=MAX_PAIRS)
     state_order = natural_order(met)
     action_order = list(range(len(named))) if search.is_listed else natural_order(named)
     state_rank, action_rank = np.argsort(state_order), np.argsort(action_order)
@@ -45,7 +45,15 @@ def flatten_step(
     for pair in np.flatnonzero(np.abs(totals - 1) > 1e-9):
         search.function = step
         search.state, search.action = met[origins[pair]], named[search.pair_action[pair]]
-        raise search.refusal(Stop(Finding("step-unrepeatable")))
+        raise search.refusal(
+            Stop(
+                Message(
+                    "The same call with the same draws gave another result. Take all chance from "
+                    "`rng`, and keep all that changes in the state. States must compare by value, "
+                    "as tuples and frozen dataclasses do."
+                )
+            )
+        )
 
     offsets = np.zeros(len(met) * len(named) + 1, np.int32)
     offsets[pairs + 1] = sizes
@@ -88,5 +96,13 @@ def _place(given: Any, height: int, width: int) -> tuple[int, int]:
     except (TypeError, ValueError):
         row = column = -1
     if not (0 <= row < height and 0 <= column < width):
-        raise Stop(Finding("cell-off-map", given=short_repr(given), height=height, width=width))
+        raise Stop(
+            Message(
+                "`cell` gave {given}. It must give None, or a row and a column, counted from 0, on "
+                "the map of {height:row|rows} and {width:column|columns}.",
+                given=short_repr(given),
+                height=height,
+                width=width,
+            )
+        )
     return row, column

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from typing import Any
 
-from mcframe.messages import Finding
+from mcframe.messages import Message
 from mcframe.worlds.model.from_step.branching import Stop
 from mcframe.worlds.model.from_step.labelling import field_names, parts, short_repr
 
@@ -31,29 +31,52 @@ class Census:
         self.bulk += bulk * (count - self.weighed)
         self.weighed, self.due = count, count + (1 if count < FIRST_WEIGHED else WEIGHED_EVERY)
         if bulk > MAX_BULK or self.bulk > MAX_TOTAL_BULK:
-            raise Stop(Finding("states-too-bulky", part=self._bulkiest(newest)))
+            raise Stop(
+                Message(
+                    "The states take too much memory. {part} Keep only what the future depends on, "
+                    "and put a bound on it.",
+                    part=self._bulkiest(newest),
+                )
+            )
         if count > MAX_STATES:
-            raise Stop(Finding("states-endless", most=MAX_STATES, part=self.most_varied()))
+            raise Stop(
+                Message(
+                    "There are more than {most:,} states, and they may have no end. {part} Put a "
+                    "bound on it, as with min(), round it if it is a float, or leave it out of the "
+                    "state.",
+                    most=MAX_STATES,
+                    part=self.most_varied(),
+                )
+            )
 
-    def most_varied(self) -> Finding:
+    def most_varied(self) -> Message:
         sample = list(islice(self.states, 0, None, 1 + len(self.states) // 20_000))
         example = next((state for state in reversed(sample) if parts(state)), sample[-1])
         size = len(parts(example) or ())
         alike = [inner for inner in map(parts, sample) if inner and len(inner) == size]
         if 2 * len(alike) < len(sample):
-            return Finding("state-varies", first=short_repr(sample[0]), last=short_repr(sample[-1]))
+            return Message(
+                "The state has gone from {first} to {last}.",
+                first=short_repr(sample[0]),
+                last=short_repr(sample[-1]),
+            )
         columns = list(zip(*alike, strict=True))
         index = max(range(size), key=lambda index: len(set(columns[index])))
         first, last = short_repr(columns[index][0]), short_repr(columns[index][-1])
-        return Finding("part-varies", name=self._name(example, index), first=first, last=last)
+        return Message(
+            "The part with the most values is `{name}`, which has gone from {first} to {last}.",
+            name=self._name(example, index),
+            first=first,
+            last=last,
+        )
 
-    def _bulkiest(self, state: Any) -> Finding:
+    def _bulkiest(self, state: Any) -> Message:
         inner = parts(state)
         first = parts(next(iter(self.states)))
         if not (inner and first and len(inner) == len(first)):
-            return Finding("part-swells", name="state")
+            return Message("What grows is `{name}`.", name="state")
         index = max(range(len(inner)), key=lambda index: _bulk(inner[index]))
-        return Finding("part-swells", name=self._name(state, index))
+        return Message("What grows is `{name}`.", name=self._name(state, index))
 
     def _name(self, state: Any, index: int) -> str:
         names = field_names(state) or self.axes

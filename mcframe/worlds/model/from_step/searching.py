@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from mcframe._util.errors import Refusal, finding_of
-from mcframe.messages import Finding
+from mcframe._util.errors import Refusal, message_of
+from mcframe.messages import Message, translatable
 from mcframe.worlds.model.from_step.branching import Branching, Distribution, Stop, Unhashable
 from mcframe.worlds.model.from_step.determinism_check import Differs, Watch, first_line, is_users
 from mcframe.worlds.model.from_step.growth import Census, scout
@@ -30,6 +30,11 @@ MANY_CALLS = 200_000
 NONE: Any = object()
 
 Expansion = tuple[Sequence[Any], list[Distribution]]
+
+STEP_ACTIONS = translatable(
+    "`actions` must be a list of hashable values, or a function of the state that returns one. It "
+    "gave {given}."
+)
 
 
 class _Numbers(dict[Any, int]):
@@ -52,7 +57,10 @@ class Search:
 
     def __init__(self, step: Any, actions: Any, start: Any, axes: Sequence[str]) -> None:
         if not callable(step):
-            raise Refusal("step-not-callable", given=short_repr(step))
+            raise Refusal(
+                "`step` must be a function of (state, action, rng), not {given}.",
+                given=short_repr(step),
+            )
         self.step, self.actions, self.start, self.axes = step, actions, start, axes
         self.function, self.state, self.action = step, NONE, NONE
         self.rng = Branching()
@@ -90,20 +98,35 @@ class Search:
         frames = [place for place in traceback.walk_tb(error.__traceback__) if is_users(place[0])]
         line = (frames[-1][0].f_code.co_filename, frames[-1][1]) if frames else None
         if isinstance(error, Stop):
-            line, cause = error.line or line, error.finding
+            line, cause = error.line or line, error.message
         elif isinstance(error, AttributeError) and error.obj is self.rng:
-            cause = Finding("step-no-method", method=error.name)
+            cause = Message(
+                "`rng` has no `{method}`. It is like Python's random.Random, with random, choice, "
+                "choices, randint, randrange, shuffle and sample.",
+                method=error.name,
+            )
         else:
-            cause = finding_of(error)
+            cause = message_of(error)
         if self.action is not NONE:
             state, action = short_repr(self.state), short_repr(self.action)
-            cause = Finding("at-pair", state=state, action=action, cause=cause)
+            cause = Message(
+                "In state {state}, with action {action}: {cause}",
+                state=state,
+                action=action,
+                cause=cause,
+            )
         elif self.state is not NONE:
-            cause = Finding("at-state", state=short_repr(self.state), cause=cause)
+            cause = Message("In state {state}: {cause}", state=short_repr(self.state), cause=cause)
         if not (line := line or first_line(self.function)):
-            return Refusal(cause.code, **cause.values)
+            return Refusal(cause.template, **cause.values)
         source = linecache.getline(*line).strip()
-        return Refusal("at-line", file=line[0], line=line[1], text=source, fault=cause)
+        return Refusal(
+            "{file}:{line}:\n    {text}\n{fault}",
+            file=line[0],
+            line=line[1],
+            text=source,
+            fault=cause,
+        )
 
     def _search(self) -> None:
         if self.is_listed:
@@ -138,11 +161,18 @@ class Search:
         if isinstance(self.start, Mapping):
             if chances := {state: p for state, p in self.start.items() if p != 0}:
                 return chances
-            raise Stop(Finding("start-not-probabilities"))
+            raise Stop(Message("A model's `start` must be probabilities that sum to 1."))
         try:
             return {self.start: 1.0}
         except TypeError:
-            raise Stop(Finding("start-unhashable", given=short_repr(self.start))) from None
+            raise Stop(
+                Message(
+                    "`start` must be a state, a dict of probabilities or a function of rng, not "
+                    "{given}. Write a state as a tuple, and a choice of starts as `lambda rng: "
+                    "rng.choice(starts)`.",
+                    given=short_repr(self.start),
+                )
+            ) from None
 
     def _expanded(self, state: Any) -> Expansion:
         try:
@@ -173,7 +203,12 @@ class Search:
         finally:
             self.action = actions[len(found)] if len(found) < len(actions) else NONE
         if fields and any(vars(state).get(name) is not value for name, value in fields):
-            raise Stop(Finding("step-changes-state"))
+            raise Stop(
+                Message(
+                    "This changed the state that it was given. Return a new one, such as a tuple "
+                    "or a frozen dataclass."
+                )
+            )
         return actions, found
 
     def _record(self, actions: Sequence[Any], found: list[Distribution]) -> None:
@@ -181,7 +216,7 @@ class Search:
         if not actions:
             if self.state in self.starts:
                 self.function = self.actions
-                raise Stop(Finding("start-is-terminal"))
+                raise Stop(Message("Episodes can't start in a terminal state."))
             return
         try:
             to, rewards, ends = _columns(found, MAX_REWARD)
@@ -227,9 +262,22 @@ class Search:
         expected = self.rng.calls + usual * (len(self.queue) - self.n_done)
         if expected > MAX_CALLS:
             part = self.census.most_varied()
-            raise Stop(Finding("step-too-many-calls", most=MAX_CALLS, each=round(usual), part=part))
+            raise Stop(
+                Message(
+                    "This world would take more than {most:,} calls, at about {each:,} for each "
+                    "state. Move draws into helpers marked with @mcframe.tabulated, return the "
+                    "mean of a random reward, or keep fewer states. {part}",
+                    most=MAX_CALLS,
+                    each=round(usual),
+                    part=part,
+                )
+            )
         if len(self.states) * len(self.all_actions) > MAX_PAIRS:
-            raise Stop(Finding("pairs-out-of-range", most=MAX_PAIRS))
+            raise Stop(
+                Message(
+                    "A world needs from 1 to {most:,} pairs of state and action.", most=MAX_PAIRS
+                )
+            )
 
     def _check_generators(self) -> None:
         """If one has moved, does the latest work again to find where. Another thread may draw."""
@@ -254,26 +302,44 @@ def _listed(actions: Any) -> Sequence[Any]:
     if type(actions) is range and not actions[MAX_ACTIONS:]:
         return actions
     if not (actions is None or isinstance(actions, Iterable)):
-        raise Stop(Finding("step-actions", given=short_repr(actions)))
+        raise Stop(Message(STEP_ACTIONS, given=short_repr(actions)))
     listed = [] if actions is None else list(islice(actions, MAX_ACTIONS + 1))
     if len(listed) > MAX_ACTIONS:
-        raise Stop(Finding("step-too-many-actions", most=MAX_ACTIONS))
+        raise Stop(Message("A state can have at most {most:,} actions.", most=MAX_ACTIONS))
     if isinstance(actions, set | frozenset):
         return [listed[index] for index in natural_order(listed)]
     try:
         return list(dict.fromkeys(listed))
     except TypeError:
-        raise Stop(Finding("step-actions", given=short_repr(listed))) from None
+        raise Stop(Message(STEP_ACTIONS, given=short_repr(listed))) from None
 
 
 def _outcome(result: Any) -> tuple[Any, float, bool]:
     if not (isinstance(result, tuple) and len(result) in (2, 3)):
-        raise Stop(Finding("step-returns", value=short_repr(result)))
+        raise Stop(
+            Message(
+                "`step` must return (next state, reward) or (next state, reward, ends), not "
+                "{value}.",
+                value=short_repr(result),
+            )
+        )
     to, reward, ends = (*result, False)[:3]
     if not (isinstance(reward, Real | Decimal | np.bool_) and abs(float(reward)) <= MAX_REWARD):
-        raise Stop(Finding("step-reward", value=short_repr(reward), most=MAX_REWARD))
+        raise Stop(
+            Message(
+                "The reward, which comes second, must be a number within ±{most:g}, not {value}.",
+                value=short_repr(reward),
+                most=MAX_REWARD,
+            )
+        )
     if not isinstance(ends, Hashable) or ends not in (True, False, None):
-        raise Stop(Finding("step-ends", value=short_repr(ends)))
+        raise Stop(
+            Message(
+                "The third value says whether the episode ends, so it must be True or False, not "
+                "{value}.",
+                value=short_repr(ends),
+            )
+        )
     return to, float(reward), bool(ends)
 
 

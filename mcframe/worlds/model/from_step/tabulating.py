@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe.messages import Finding
+from mcframe.messages import Message, translatable
 from mcframe.worlds.model.from_step.branching import Branching, Distribution, Stop
 from mcframe.worlds.model.from_step.determinism_check import Watch, first_line
 from mcframe.worlds.model.from_step.labelling import short_repr
@@ -78,7 +78,13 @@ class Tables:
         try:
             table = self.known.get(call)
         except TypeError:
-            raise Stop(Finding("helper-unhashable", call=_written(call))) from None
+            raise Stop(
+                Message(
+                    "The arguments of a tabulated helper must be hashable, and those of {call} "
+                    "aren't. Use tuples in place of lists.",
+                    call=_written(call),
+                )
+            ) from None
         if table is None:
             if self.open:
                 return self._draw_unknown(call)
@@ -106,7 +112,12 @@ class Tables:
         if call not in self.numbers:
             if len(self.open) >= MAX_OPEN_CALLS:
                 raise Stop(
-                    Finding("helper-endless-calls", call=_written(call), most=MAX_OPEN_CALLS)
+                    Message(
+                        "A tabulated helper has led to more than {most:,} different calls, the "
+                        "last being {call}. Put a bound on the argument that grows.",
+                        call=_written(call),
+                        most=MAX_OPEN_CALLS,
+                    )
                 )
             self.numbers[call] = len(self.open)
             heapq.heappush(self.due, -len(self.open))
@@ -135,7 +146,11 @@ class Tables:
         try:
             hash(result)
         except TypeError:
-            finding = Finding("step-unhashable", value=short_repr(result))
+            finding = Message(
+                "This returned {value}, which isn't hashable. Use a tuple in place of a list, a "
+                "dict or an array, a frozenset in place of a set, and frozen=True on a dataclass.",
+                value=short_repr(result),
+            )
             raise Stop(finding, first_line(helper)) from None
         return result, tuple(self.factors)
 
@@ -144,7 +159,14 @@ class Tables:
             return
         entry.passes += 1
         if entry.passes > MAX_PASSES and len(entry.results) > MAX_PASSES:
-            raise _stop("helper-endless-results", entry, latest=short_repr(entry.results[-1]))
+            raise _stop(
+                translatable(
+                    "{call} keeps giving new results, the last being {latest}. Put a bound on "
+                    "them, as with min()."
+                ),
+                entry,
+                latest=short_repr(entry.results[-1]),
+            )
         found = self.watch.repeated(partial(self.rng.distribution, self._branch, entry.call))
         if all(branch and not branch[1] for branch in found):
             self.known[entry.call] = [(result, p) for (result, _), p in found.items()]
@@ -168,7 +190,10 @@ class Tables:
             return
         for entry in reversed(entries):
             if not entry.results:
-                raise _stop("helper-never-returns", entry)
+                raise _stop(
+                    translatable("{call} may call itself for ever. It must be certain to return."),
+                    entry,
+                )
         terms = [term for entry in entries for term in entry.terms]
         solution = _least_fixed_point(terms, self.n_unknowns).clip(0)
         # With one call in each branch, being able to return makes it certain. Not so with more.
@@ -176,7 +201,10 @@ class Tables:
         for entry in entries:
             chances = solution[list(entry.unknowns.values())]
             if not least < chances.sum() < np.inf:
-                raise _stop("helper-never-returns", entry)
+                raise _stop(
+                    translatable("{call} may call itself for ever. It must be certain to return."),
+                    entry,
+                )
             shares = (chances / chances.sum()).tolist()
             self.known[entry.call] = list(zip(entry.results, shares, strict=True))
 
@@ -214,7 +242,7 @@ def _newton_step(slopes: Floats, places: Any, residual: Floats) -> Floats:
 
 
 def _stop(code: str, entry: _Open, **values: Any) -> Stop:
-    return Stop(Finding(code, call=_written(entry.call), **values), first_line(entry.call[0]))
+    return Stop(Message(code, call=_written(entry.call), **values), first_line(entry.call[0]))
 
 
 def _written(call: Call) -> str:
