@@ -16,7 +16,6 @@ from mcframe.api.opening import WorldLike
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job, command
 from mcframe.learn.learner import Learner
-from mcframe.learn.seniority import yielded
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.messages import Message, translatable
 from mcframe.plugin import Metric, Model, Option
@@ -86,17 +85,8 @@ def compare(
     functions of a snapshot and the exact answer. `config` is a study file, or the name of a shipped
     one, which the other arguments override. Ctrl-C raises `Interrupted`.
     """
-    own: dict[str, Any] = {
-        "worlds": worlds,
-        "seeds": seeds,
-        "seed": seed,
-        "exact": exact,
-        "jobs": jobs,
-    }
-    own |= {"cluster": cluster, "out": out, "metrics": metrics, "config": config}
-    newer = ("record_every", "evaluate", "behavior", "initial_v", "metrics", "config")
-    given = yielded({**settings, **(options or {}), **own}, newer, installed())
-    config = given.pop("config", None)
+    given = {**settings, **(options or {}), "worlds": worlds, "seeds": seeds, "seed": seed}
+    given |= {"exact": exact, "jobs": jobs, "cluster": cluster, "out": out, "metrics": metrics}
     plan = planned(given, config, {}, installed())
     comparison = run_study(plan, Watcher(), lambda _: None, _warn)
     return unless_interrupted(comparison, comparison.interrupted)

@@ -16,6 +16,7 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     def __init__(self, world: World) -> None:
         self.world, self.model = world, known_model(world)
+        self.gamma = self.model.gamma
         self.observation_space: Any = gymnasium.spaces.Discrete(self.model.n_states)
         self.action_space: Any = gymnasium.spaces.Discrete(self.model.n_actions)
         self.state = int(self.model.start.argmax())
@@ -26,7 +27,7 @@ class WorldEnv(gymnasium.Env[int, int]):
         """`options={"state": …}` starts there: at an observation, or at a label such as "high"."""
         super().reset(seed=seed)
         if (given := (options or {}).get("state")) is None:
-            self.state = int(self.np_random.choice(self.model.n_states, p=self.model.start))
+            self.state = self.model.draw_start(self.np_random)
         else:
             self.state = self._find(given)
         return self.state, self._info()
@@ -41,13 +42,8 @@ class WorldEnv(gymnasium.Env[int, int]):
             )
         if model.terminal[self.state]:
             return self.state, 0.0, True, False, self._info()
-        pair = self.state * model.n_actions + int(
-            action if available[action] else available.argmax()
-        )
-        first, last = model.offsets[pair : pair + 2]
-        outcome = first + self.np_random.choice(last - first, p=model.probability[first:last])
-        self.state = int(model.next_state[outcome])
-        reward, ends = float(model.reward[outcome]), bool(model.ends[outcome])
+        allowed = int(action) if available[int(action)] else int(available.argmax())
+        self.state, reward, ends = model.draw(self.state, allowed, self.np_random)
         return self.state, reward, ends, False, self._info()
 
     def _find(self, given: Any) -> int:
@@ -58,7 +54,8 @@ class WorldEnv(gymnasium.Env[int, int]):
         if isinstance(given, int | np.integer) and not isinstance(given, bool):
             found = int(given) if 0 <= given <= last else None
         else:
-            found = names.find(given)
+            labelled = names.by_label(given)
+            found = names.find(given) if labelled is None else labelled
         if found is None:
             example, guess = (
                 repr(names.labels[0] if names.labels else "s1"),

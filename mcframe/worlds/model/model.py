@@ -136,6 +136,21 @@ class Model(Process):
         """Whether each action is in A(s), by state, then action."""
         return read_only(np.diff(self.offsets).reshape(self.n_states, self.n_actions) > 0)
 
+    def draw_start(self, rng: np.random.Generator) -> int:
+        """The first state of an episode."""
+        return _draw(self._cumulative_start, rng)
+
+    def draw(self, state: int, action: int, rng: np.random.Generator) -> tuple[int, float, bool]:
+        """The next state, the reward, and whether the episode ends. The action must be in A(s)."""
+        pair = int(state) * self.n_actions + int(action)
+        first, last = self.offsets[pair : pair + 2]
+        outcome = first + _draw(self.probability[first:last].cumsum(), rng)
+        return int(self.next_state[outcome]), float(self.reward[outcome]), bool(self.ends[outcome])
+
+    @cached_property
+    def _cumulative_start(self) -> Floats:
+        return self.start.cumsum()
+
     def _vector(self, name: str, dtype: type | None) -> NDArray[Any]:
         try:
             vector: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype)
@@ -228,6 +243,10 @@ def end_at_absorbing_states(model: _Model) -> _Model:
     stirs = (model.probability > 0) & ((model.next_state != origin) | (model.reward != 0))
     ends = model.ends | ~marked(origin[stirs], model.n_states)[model.next_state]
     return model if np.array_equal(ends, model.ends) else replace(model, ends=ends)
+
+
+def _draw(cumulative: Floats, rng: np.random.Generator) -> int:
+    return int((cumulative / cumulative[-1]).searchsorted(rng.random(), side="right"))
 
 
 def _rows(given: Any, cells: object) -> tuple[str, ...] | None:
