@@ -8,18 +8,34 @@ import sys as _sys
 import typing as _typing
 from importlib import import_module as _import
 
-from mcframe._util.display import Shown as _Shown
+from mcframe._util import display as _display
 
-_Shown._above = lambda name: _import(f"mcframe.{name}")
+
+def _views() -> _display.Views:
+    from mcframe.notebook import display
+
+    return display
+
+
+def _save_run(result: _typing.Any, path: _typing.Any) -> None:
+    from mcframe.storage.run_saver import save_once
+
+    save_once(result, path)
+
+
+_display.Hooks.views, _display.Hooks.save_run = _views, _save_run
+_display.Shown._above = lambda name: _import(f"mcframe.{name}")
 
 
 def load_ipython_extension(shell: _typing.Any) -> None:
     """Adds `%%world`. Importing mcframe in IPython does so too."""
-    _import("mcframe.notebook").add_magic(shell)
+    from mcframe.notebook import add_magic
+
+    add_magic(shell)
 
 
 if "IPython" in _sys.modules:
-    load_ipython_extension(_import("mcframe.notebook").shell())
+    load_ipython_extension(_sys.modules["IPython"].get_ipython())
 
 if _typing.TYPE_CHECKING:
     from mcframe._public import *  # noqa: F403
@@ -29,9 +45,12 @@ else:
     # Names are loaded at their first use, so that the command starts at once and can be stopped.
     def __getattr__(name: str) -> object:
         if name == "__version__":
-            return _import("importlib.metadata").version("mcframe")
+            from importlib.metadata import version
+
+            return version("mcframe")
         if name == "__all__" or not name.startswith("_"):
-            public = _import("mcframe._public")
+            import mcframe._public as public
+
             globals().update({key: getattr(public, key) for key in ("__all__", *public.__all__)})
         if name not in globals():
             raise AttributeError(f"module 'mcframe' has no attribute {name!r}")

@@ -1,45 +1,37 @@
 """The figures of chapter 5, each recomputed through the public API and held against the book."""
 
+import os
 from pathlib import Path
+from typing import Any
 
-from mcframe._util import files
-from mcframe._util.errors import Refusal, reason_of
-from mcframe.book import coin, dense, episode_length, exploration, one_episode, soft, worked
-from mcframe.book.report import Report, policy_text
-from mcframe.messages.languages import language, speaking
-from mcframe.report.destinations import check_picture
-from mcframe.report.pictures.style import save, styled
-
-FIGURES = {
-    "5.2": coin.figure,
-    "5.3": worked.figure,
-    "5.4": episode_length.figure,
-    "5.5": one_episode.figure,
-    "5.6": soft.softened,
-    "5.7": soft.best,
-    "5.8": exploration.figure,
-    "dense-rewards": dense.figure,
-}
+from mcframe._util.errors import Refusal
 
 
-def recompute(name: str, folder: Path, kind: str, path: Path | None = None) -> tuple[Report, Path]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
+def figure(number: str | float, path: str | os.PathLike[str] | None = None) -> Any:
+    """Recompute a figure of the book, "5.2" to "5.8" or "dense-rewards", as a matplotlib Figure.
+
+    A notebook shows it, and how it compares with the book's. With a path, save it too.
+    """
+    # These bring matplotlib, which takes long to import.
+    from mcframe.book.figures import FIGURES
+    from mcframe.notebook.display import in_notebook, show_figure, show_text
+    from mcframe.report.destinations import check_picture
+    from mcframe.report.pictures.style import save, styled
+    from mcframe.report.terminal.screen import say
+
+    if str(number) not in FIGURES:
         raise Refusal(
-            "Can't make the folder {path}: {cause}.", path=str(folder), cause=reason_of(error)
-        ) from None
-    check_picture(path := path or folder / f"figure-{name}.{kind}")
-    spoken = language()
+            "There is no figure {number!r}. Choose one of {known}.",
+            number=str(number),
+            known=[*FIGURES],
+        )
+    if path is not None:
+        check_picture(Path(path))
     with styled():
-        report = FIGURES[name]()
-        save(report.picture, path)
-        drawn_in = language()
-    if drawn_in != spoken:
-        # For want of a font the picture is in English, which the tables needn't be.
-        with styled(), speaking(spoken):
-            report = FIGURES[name]()
-    for file, rows in report.policies.items():
-        with files.replacing(folder / file) as policy:
-            policy.write(policy_text(rows).encode())
-    return report, path
+        report = FIGURES[str(number)]()
+        if path is not None:
+            save(report.picture, Path(path))
+    if in_notebook():
+        show_figure(report.picture)
+        show_text(lambda console: say(console, "\n".join([report.score, *report.findings])))
+    return report.picture

@@ -20,7 +20,7 @@ def figure(
     plot: Annotated[Path | None, flags.file("--plot", PLOT_HELP)] = None,
     json: flags.Json = False,
 ) -> None:
-    from mcframe.book import FIGURES, recompute
+    from mcframe.book.figures import FIGURES, recompute
 
     if number not in (*FIGURES, "all"):
         raise Refusal(

@@ -7,18 +7,17 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 
 from mcframe._util.errors import InputError, reason_of
 from mcframe.messages import Message
 
 LOST_OUTPUT = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
-codecs.register_error("mcframe", lambda error: import_module("mcframe.report.text").stand_in(error))
 
 
 @contextmanager
 def guarded() -> Iterator[None]:
     """Within it, Python's warnings read like ours, and what a user can mend has no traceback."""
+    codecs.register_error("mcframe", _stand_in)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="mcframe")
@@ -48,6 +47,12 @@ def warn(findings: Iterable[object]) -> None:
     from mcframe.cli import output
 
     output.warn(findings)
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    from mcframe.report.text import stand_in
+
+    return stand_in(error)
 
 
 def _fail(cause: object) -> None:

@@ -3,13 +3,12 @@
 import base64
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from io import BytesIO, StringIO
 from typing import Any
 
 from rich.console import Console
 
-from mcframe._util.display import Pictured
+from mcframe._util.display import PathLike, Pictured
 from mcframe.notebook import shell
 from mcframe.report import pictures
 from mcframe.report.terminal.anything import show_anything
@@ -27,6 +26,15 @@ def show(thing: object, whole: bool = False) -> None:
     show_text(lambda console: show_anything(thing, console, whole))
     if isinstance(thing, Pictured) and in_notebook():
         _display(_image(pictures.plot(thing, None, None, False)))
+
+
+def plot(thing: object, path: PathLike | None, paths: int | None, q: bool) -> Any:
+    show_figure(figure := pictures.plot(thing, path, paths, q))
+    return figure
+
+
+def png(thing: object) -> bytes:
+    return _png_of(pictures.plot(thing, None, None, False))
 
 
 def show_text(write: Callable[[Console], None]) -> None:
@@ -51,7 +59,7 @@ def show_figure(figure: Any) -> None:
     figure._ipython_display_ = partial(_show_again, figure)
 
 
-def png(figure: Any) -> bytes:
+def _png_of(figure: Any) -> bytes:
     from mcframe.report.pictures.style import styled
 
     with styled():
@@ -78,8 +86,11 @@ def _end_cell() -> None:
 
 
 def _image(figure: Any) -> dict[str, str]:
-    return {"image/png": base64.b64encode(png(figure)).decode(), "text/plain": repr(figure)}
+    return {"image/png": base64.b64encode(_png_of(figure)).decode(), "text/plain": repr(figure)}
 
 
 def _display(bundle: dict[str, str], **how: Any) -> Any:
-    return import_module("IPython.display").display(bundle, raw=True, **how)
+    from IPython import display
+
+    send: Any = display.display
+    return send(bundle, raw=True, **how)

@@ -20,7 +20,7 @@ def figure(number: str | float, path: str | os.PathLike[str] | None = None) -> A
     from mcframe.report.terminal.screen import say
 
     # The book's figures use the public API, of which this is a part.
-    figures = Shown._above("book").FIGURES
+    figures = Shown._above("book.figures").FIGURES
     if str(number) not in figures:
         raise Refusal(
             "There is no figure {number!r}. Choose one of {known}.",
