@@ -57,7 +57,9 @@ def _draft(path: Path) -> Iterator[Path]:
         if is_read_only(path):
             raise Refusal("{path} is read-only, and is left as it is.", path=str(path))
         draft = path.resolve().with_name(f".mcframe-{secrets.token_hex(6)}.part")
-        draft.touch(exist_ok=False)
+        # A draft is never more readable than the file that it replaces.
+        mode = path.stat().st_mode & 0o777 if path.exists() else 0o666
+        draft.touch(mode, exist_ok=False)
         try:
             yield draft
         finally:

@@ -11,6 +11,7 @@ from multiprocessing import Pipe, resource_tracker
 from typing import Any
 
 from loky import ProcessPoolExecutor
+from loky.backend import resource_tracker as loky_tracker
 from loky.backend.context import LokyContext
 from loky.backend.process import LokyProcess
 
@@ -18,6 +19,8 @@ from mcframe.storage.database import Trial
 from mcframe.study.batches import Batch, run_batch
 
 IDLE_SECONDS = 20
+# Without it, Python looks for modules in the current folder first, which may hold anyone's files.
+SAFE_PATH = "PYTHONSAFEPATH"
 
 
 class Processes:
@@ -25,6 +28,7 @@ class Processes:
         # Workers have no children, so it does no harm that loky can't list them.
         warnings.filterwarnings("ignore", "Failed to kill subprocesses", module="loky")
         self._jobs, self._lifeline = jobs, Pipe(duplex=False)
+        _start_trackers()
         with _ctrl_c_deferred():
             self._executor = ProcessPoolExecutor(
                 jobs,
@@ -32,7 +36,7 @@ class Processes:
                 context=_Context(),
                 initializer=_begin_work,
                 initargs=(self._lifeline[0],),
-                env={"OPENBLAS_NUM_THREADS": "1"},
+                env={"OPENBLAS_NUM_THREADS": "1", SAFE_PATH: "1"},
             )
 
     def room(self) -> int:
@@ -64,6 +68,21 @@ class _Context(LokyContext):
     Process = _Process
 
 
+def _start_trackers() -> None:
+    """Left to the first worker, they would start without SAFE_PATH, and unblock Ctrl-C."""
+    before = os.environ.get(SAFE_PATH)
+    os.environ[SAFE_PATH] = "1"
+    try:
+        if os.name == "posix":
+            resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+    finally:
+        if before is None:
+            del os.environ[SAFE_PATH]
+        else:
+            os.environ[SAFE_PATH] = before
+
+
 def _begin_work(lifeline: Any) -> None:
     def end_with_parent() -> None:
         # Nothing is ever sent. On any system, the pipe closes however the parent ends.
@@ -84,8 +103,6 @@ def _ctrl_c_deferred() -> Iterator[None]:
             handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
             undo.callback(signal.signal, signal.SIGINT, handler)
         if hasattr(signal, "pthread_sigmask"):
-            # The first worker would start it, and that lifts the block.
-            resource_tracker.ensure_running()
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield

@@ -18,8 +18,11 @@ def flatten_outcomes(table: OutcomeTable, start: Any) -> dict[str, Any]:
     for state, row in table.items():
         for action in actions:
             try:
-                for probability, to, reward, *ends in row.get(action, ()):
-                    flat.append((probability, numbered[to], reward, any(ends)))
+                for probability, to, reward, *rest in row.get(action, ()):
+                    [ends] = rest or [False]
+                    if ends not in (True, False, None):
+                        raise ValueError
+                    flat.append((probability, numbered[to], reward, bool(ends)))
             except KeyError as error:
                 raise Refusal(
                     "State {state} leads to {to}, which is no state. A terminal one is written "

@@ -1,22 +1,14 @@
 """From transition and reward matrices, dense or sparse, to a Model's flat arrays."""
 
-import warnings
 from typing import Any, Literal
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, Ints, marked
+from mcframe._util.arrays import Bools, Floats, Ints, marked
 from mcframe._util.errors import Refusal
-from mcframe.messages import Message, translatable
-from mcframe.worlds.process import MAX_PAIRS
 
 Layout = Literal["sas", "ass"]
 Places = tuple[Ints, ...]
-
-TRANSITIONS_MISFIT = translatable(
-    'Transitions go by state, action and next state, or with layout="ass" by action, state and '
-    "next state. The shape {shape} fits neither."
-)
 
 
 class _SparseStack:
@@ -48,6 +40,10 @@ def flatten_arrays(
     transitions: Any, rewards: Any, start: Any, layout: Layout | None
 ) -> dict[str, Any]:
     p, r = _numbers(transitions), _numbers(rewards)
+    if len(p.shape) == 2 and p.shape[0] == p.shape[1]:
+        # A Markov reward process has one action.
+        r = _numbers([r]) if r.shape == p.shape else r
+        p, layout = _numbers([p]), "ass"
     layout = _layout(p, layout)
     n_states, n_actions = p.shape[2], p.shape[layout.index("a")]
     if r.shape not in (shapes := [(n_states,), (n_states, n_actions), p.shape]):
@@ -57,6 +53,7 @@ def flatten_arrays(
             given=str(r.shape),
             shapes=[*map(str, shapes)],
         )
+    r = r.toarray() if _is_sparse(r) else r
     places = p.nonzero()
     if not len(places[0]):
         raise Refusal("A model needs at least one outcome.")
@@ -75,25 +72,52 @@ def flatten_arrays(
             "or give the state transitions of all zeros to make it terminal.",
             state=int(states[~live[states]].min()) + 1,
         )
+    last, last_reward = _last_steps(r, marked(pairs, n_states * n_actions).reshape(n_states, -1))
+    pairs = np.append(pairs[kept], last)
+    order = np.argsort(pairs, kind="stable")
     return {
         "actions": [f"a{action + 1}" for action in range(n_actions)],
         "start": live / live.sum() if start is None else start,
-        "offsets": np.searchsorted(pairs[kept], np.arange(n_states * n_actions + 1)),
-        "probability": p[places][kept],
-        "next_state": places[2][kept],
-        "reward": reward[kept],
-        "ends": np.zeros(len(kept), np.bool_),
+        "offsets": np.searchsorted(pairs[order], np.arange(n_states * n_actions + 1)),
+        "probability": np.append(p[places][kept], np.ones(len(last)))[order],
+        "next_state": np.append(places[2][kept], last // n_actions)[order],
+        "reward": np.append(reward[kept], last_reward)[order],
+        "ends": order >= len(kept),
     }
 
 
-def _numbers(given: Any) -> Floats | _SparseStack:
+def _last_steps(r: Any, has_row: Bools) -> tuple[Ints, Floats]:
+    """The pairs and rewards of states that lead nowhere but pay. They pay once, and end."""
+    if len(r.shape) == 3:
+        # These rewards belong to transitions, and count by their probability.
+        return np.zeros(0, np.int64), np.zeros(0)
+    by_pair = np.broadcast_to(r.reshape(len(has_row), -1), has_row.shape)
+    pays = ~has_row & (by_pair != 0) & (by_pair != -np.inf)
+    is_end = ~has_row.any(axis=1, keepdims=True)
+    if r.ndim == 2 and (stray := np.argwhere(pays & ~is_end)).size:
+        state, action = stray[0].tolist()
+        raise Refusal(
+            "Action a{action} of state s{state} has the reward {reward:g}, but its transitions are "
+            "all zeros. If it isn't allowed, give it the reward 0 or −inf. If it ends the episode, "
+            "let it lead to a state whose transitions and rewards are all zeros.",
+            action=action + 1,
+            state=state + 1,
+            reward=float(r[state, action]),
+        )
+    last = is_end & pays.any(axis=1, keepdims=True) & (by_pair != -np.inf)
+    return np.flatnonzero(last), by_pair[last]
+
+
+def _numbers(given: Any) -> Any:
+    """An array, a sparse matrix or a `_SparseStack`."""
     try:
         if _is_sparse(given):
-            # With fewer dimensions it can only be rewards, of one number for a pair at most.
-            return _SparseStack(given) if given.ndim == 3 else _small(given)
+            return _SparseStack(given) if len(given.shape) == 3 else given.astype(np.float64)
         is_list = isinstance(given, list | tuple) or getattr(given, "dtype", None) == np.object_
         if is_list and any(map(_is_sparse, given)):
             return _SparseStack(given)
+        if np.iscomplexobj(given):
+            raise TypeError("complex")
         return np.asarray(given, np.float64)
     except Refusal:
         raise
@@ -101,12 +125,6 @@ def _numbers(given: Any) -> Floats | _SparseStack:
         raise Refusal(
             "Transitions and rewards must be arrays of numbers: {error}", error=str(error)
         ) from None
-
-
-def _small(matrix: Any) -> Floats:
-    if np.prod(matrix.shape, dtype=np.float64) > MAX_PAIRS:
-        raise Refusal(TRANSITIONS_MISFIT, shape=str(matrix.shape))
-    return np.asarray(matrix.toarray(), np.float64)
 
 
 def _is_sparse(given: object) -> bool:
@@ -125,7 +143,19 @@ def _layout(p: Floats | _SparseStack, given: Layout | None) -> Layout:
     shape = p.shape
     fitting = [name for name in layouts if len(shape) == 3 and shape[name.index("s")] == shape[2]]
     if not fitting:
-        raise Refusal(TRANSITIONS_MISFIT, shape=str(shape))
+        raise Refusal(
+            'Transitions go by state, action and next state, or with layout="ass" by action, state '
+            "and next state. With one action they may be a square matrix. The shape {shape} fits "
+            "none of these.",
+            shape=str(shape),
+        )
+    if given is None and len(fitting) == 2 and shape[0] > 1:
+        raise Refusal(
+            "Transitions of shape {shape} have as many actions as states, so they can be read in "
+            'two ways. Pass layout="sas" for [state, action, next state], or layout="ass" for '
+            "[action, state, next state], as in pymdptoolbox.",
+            shape=str(shape),
+        )
     if given is None and isinstance(p, _SparseStack):
         return fitting[-1]
     if (layout := given or "sas") not in fitting:
@@ -136,17 +166,5 @@ def _layout(p: Floats | _SparseStack, given: Layout | None) -> Layout:
             shape=str(shape),
             layout=layout,
             other=fitting[0],
-        )
-    if given is None and len(fitting) == 2 and shape[0] > 1:
-        warnings.warn(
-            str(
-                Message(
-                    "Transitions of shape {shape} can be read in two ways, and were read as "
-                    "[state, action, next state]. If they are [action, state, next state], as in "
-                    'pymdptoolbox, pass layout="ass". If not, pass layout="sas".',
-                    shape=str(shape),
-                )
-            ),
-            stacklevel=4,
         )
     return layout

@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from random import Random
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -23,7 +22,7 @@ MAX_OUTCOMES = 100_000_000
 PROBABILITY_SLACK = 1e-9
 _Model = TypeVar("_Model", bound="Model")
 
-CELLS_MISFIT = translatable(
+BAD_CELLS = translatable(
     "`cells` needs a row and a column on the map for each state, counted from 0, or −1 for both."
 )
 
@@ -94,7 +93,8 @@ class Model(Process):
 
         A list of sparse matrices has one for each action. Rewards are `rewards[s]`,
         `rewards[s, a]`, or laid out as the transitions are. A row of zeros, or a reward of −inf,
-        is an action outside A(s). `start` holds each state's probability.
+        is an action outside A(s). A state with only zeros pays its reward once and ends the
+        episode. A square matrix is a world of one action. `start` holds each state's probability.
         """
         arrays = flatten_arrays(transitions, rewards, start, layout)
         return end_at_absorbing_states(cls(gamma=gamma, **arrays))
@@ -102,7 +102,7 @@ class Model(Process):
     @classmethod
     def from_step(
         cls,
-        step: Callable[[Any, Any, Random], tuple[Any, ...]],
+        step: Callable[[Any, Any, Any], tuple[Any, ...]],
         *,
         actions: Iterable[Any] | Callable[[Any], Iterable[Any]],
         start: Any,
@@ -115,7 +115,8 @@ class Model(Process):
         """The exact model of a simulator, found by calling it down every branch of its chance.
 
         `step(state, action, rng)` returns (next state, reward), and optionally `ends`. `rng` has
-        the discrete methods of `random.Random`, and a `random()` to compare with numbers.
+        the finite methods of `random.Random` and of numpy's `Generator`. Its `random()` and
+        `uniform()` can be compared with numbers.
         `actions` is a list, or a function of the state; a state with none is terminal.
         `start` is a state, a dict of probabilities, or a function of `rng`.
         `cell(state)` is a state's row and column, from 0, on the rows of text `map`, or None.
@@ -193,12 +194,12 @@ class Model(Process):
         try:
             cells = np.array(self.cells)
         except ValueError:
-            raise Refusal(CELLS_MISFIT) from None
+            raise Refusal(BAD_CELLS) from None
         if cells.shape != (self.n_states, 2) or cells.dtype.kind not in "iu":
-            raise Refusal(CELLS_MISFIT)
+            raise Refusal(BAD_CELLS)
         is_inside = ((cells >= 0) & (cells < (len(rows), len(rows[0])))).all(axis=1)
         if not (is_inside | (cells == -1).all(axis=1)).all():
-            raise Refusal(CELLS_MISFIT)
+            raise Refusal(BAD_CELLS)
         self._set("cells", read_only(cells.astype(np.int32)))
 
     def _check_numbers(self) -> None:
@@ -240,8 +241,8 @@ def end_at_absorbing_states(model: _Model) -> _Model:
     if model.gamma < 1:
         return model
     origin = owners(model.offsets[:: model.n_actions])
-    stirs = (model.probability > 0) & ((model.next_state != origin) | (model.reward != 0))
-    ends = model.ends | ~marked(origin[stirs], model.n_states)[model.next_state]
+    is_active = (model.probability > 0) & ((model.next_state != origin) | (model.reward != 0))
+    ends = model.ends | ~marked(origin[is_active], model.n_states)[model.next_state]
     return model if np.array_equal(ends, model.ends) else replace(model, ends=ends)
 
 

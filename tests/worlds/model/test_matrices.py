@@ -17,13 +17,34 @@ def values(*arrays, gamma=0.9, **keywords):
     return mcframe.solve(Model.from_arrays(*arrays, gamma=gamma, **keywords)).values
 
 
-def test_a_shape_that_fits_both_layouts_gets_a_warning_at_the_callers_line():
+def test_a_shape_that_fits_both_layouts_needs_one():
     assert values(SMALL, SMALL_PAYS, layout="ass") == pytest.approx([42.44, 36.05], abs=0.005)
-    with pytest.warns(UserWarning, match='layout="ass"') as caught:
-        assert (
-            values(SMALL, SMALL_PAYS).tolist() == values(SMALL, SMALL_PAYS, layout="sas").tolist()
-        )
-    assert [warning.filename for warning in caught] == [__file__]
+    for transitions in (SMALL, [*map(sparse.csr_array, SMALL)]):
+        with pytest.raises(InputError, match='layout="ass"'):
+            values(transitions, SMALL_PAYS)
+
+
+@pytest.mark.parametrize("gamma", [1, 0.5])
+@pytest.mark.parametrize("rewards", [[-1, -0.04, 1], [[-1, -1], [-0.04, -0.04], [1, -np.inf]]])
+def test_a_state_that_leads_nowhere_pays_once(rewards, gamma):
+    transitions = np.zeros((3, 2, 3))
+    transitions[1, 0, 0] = transitions[1, 1, 2] = 1
+    model = Model.from_arrays(transitions, rewards, gamma=gamma)
+    assert mcframe.solve(model).values == pytest.approx([-1, gamma - 0.04, 1])
+    assert model.start.tolist() == [0, 1, 0]
+
+
+def test_a_reward_for_an_action_that_leads_nowhere_is_refused():
+    with pytest.raises(InputError, match="a2 of state s1 has the reward 7"):
+        values([[[1], [0]]], [[1, 7]])
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
+def test_a_markov_reward_process(kind):
+    chain = np.array([[0.5, 0.5], [0.2, 0.8]])
+    expected = np.linalg.solve(np.eye(2) - 0.9 * chain, [1, 2])
+    for rewards in ([1, 2], [[1], [2]], kind([[0, 2], [10, 0]])):
+        assert values(kind(chain), rewards) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -89,8 +110,8 @@ def test_at_gamma_one_episodes_end_where_nothing_more_can_happen():
         (FOREST.swapaxes(0, 1), FOREST_PAYS, "ass", 'Pass layout="sas"'),
         (FOREST, FOREST_PAYS, "sa", "`layout` is"),
         (FOREST, FOREST_PAYS.T, "ass", r"\(3,\) or \(3, 2\) or \(2, 3, 3\), not \(2, 3\)"),
-        (FOREST[0], FOREST_PAYS, None, "fits neither"),
-        (sparse.eye_array(10**6), [1], None, "fits neither"),
+        (FOREST[0, :2], FOREST_PAYS, None, "fits none"),
+        (sparse.eye_array(10**6), [1], None, "shape must be"),
         (FOREST * 0.997, FOREST_PAYS, "ass", "sum to 0.997"),
         (FOREST * 0, FOREST_PAYS, "ass", "at least one outcome"),
         (FOREST, [0, -np.inf, 0], "ass", "Every action of state s2"),

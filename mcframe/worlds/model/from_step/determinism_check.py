@@ -16,7 +16,7 @@ import numpy as np
 
 from mcframe._util.inspecting import is_library, names_in
 from mcframe.messages import Message, translatable
-from mcframe.worlds.model.from_step.branching import Branching, Stop
+from mcframe.worlds.model.from_step.branching import NOT_REPEATABLE, Branching, Stop
 
 # The calls that are made again under watch: the first ones, and then a share of the rest.
 FIRST_WATCHED, SHARE_WATCHED = 1_000, 0.01
@@ -26,7 +26,7 @@ SEEDING = random.Random.seed.__code__
 _T = TypeVar("_T")
 Line = tuple[str, int]
 
-STEP_OTHER_GENERATOR = translatable(
+OTHER_GENERATOR = translatable(
     "This takes chance from another generator than `rng`, so its probabilities can't be found. "
     "Use `rng.random()`, `rng.choice` or `rng.choices`, and pass `rng` on to helpers."
 )
@@ -34,13 +34,7 @@ STEP_OTHER_GENERATOR = translatable(
 
 class Differs(Stop):
     def __init__(self, first: Any, second: Any) -> None:
-        super().__init__(
-            Message(
-                "The same call with the same draws gave another result. Take all chance from "
-                "`rng`, and keep all that changes in the state. States must compare by value, as "
-                "tuples and frozen dataclasses do."
-            )
-        )
+        super().__init__(NOT_REPEATABLE)
         self.first, self.second = first, second
 
 
@@ -78,7 +72,7 @@ class Watch:
             if not is_users(frame):
                 return None
             if self.have_moved():
-                raise Stop(Message(STEP_OTHER_GENERATOR), line)
+                raise Stop(Message(OTHER_GENERATOR), line)
             line = frame.f_code.co_filename, frame.f_lineno
             return trace
 
@@ -123,7 +117,7 @@ def _profiled(work: Callable[[], _T]) -> _T:
 def _refuse_outside_chance(frame: FrameType, event: str, called: Any) -> None:
     """A generator that is made afresh takes its seed from the system."""
     if called is os.urandom or (frame.f_code is SEEDING and frame.f_locals["a"] is None):
-        raise Stop(Message(STEP_OTHER_GENERATOR))
+        raise Stop(Message(OTHER_GENERATOR))
 
 
 def _generators(roots: Iterable[object]) -> Iterator[Any]:

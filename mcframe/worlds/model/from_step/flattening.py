@@ -9,7 +9,7 @@ import numpy as np
 from mcframe._util.arrays import Ints
 from mcframe._util.errors import Refusal
 from mcframe.messages import Message
-from mcframe.worlds.model.from_step.branching import Stop
+from mcframe.worlds.model.from_step.branching import NOT_REPEATABLE, Mistake, Stop
 from mcframe.worlds.model.from_step.labelling import (
     action_names,
     natural_order,
@@ -45,15 +45,7 @@ def flatten_step(
     for pair in np.flatnonzero(np.abs(totals - 1) > 1e-9):
         search.function = step
         search.state, search.action = met[origins[pair]], named[search.pair_action[pair]]
-        raise search.refusal(
-            Stop(
-                Message(
-                    "The same call with the same draws gave another result. Take all chance from "
-                    "`rng`, and keep all that changes in the state. States must compare by value, "
-                    "as tuples and frozen dataclasses do."
-                )
-            )
-        )
+        raise search.refusal(Stop(NOT_REPEATABLE))
 
     offsets = np.zeros(len(met) * len(named) + 1, np.int32)
     offsets[pairs + 1] = sizes
@@ -96,7 +88,7 @@ def _place(given: Any, height: int, width: int) -> tuple[int, int]:
     except (TypeError, ValueError):
         row = column = -1
     if not (0 <= row < height and 0 <= column < width):
-        raise Stop(
+        raise Mistake(
             Message(
                 "`cell` gave {given}. It must give None, or a row and a column, counted from 0, on "
                 "the map of {height:row|rows} and {width:column|columns}.",

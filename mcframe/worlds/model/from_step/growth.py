@@ -12,30 +12,30 @@ from mcframe.worlds.model.from_step.labelling import field_names, parts, short_r
 
 MAX_STATES = 1_000_000
 # In bytes, roughly: of one state, and of all.
-MAX_BULK, MAX_TOTAL_BULK = 50_000, 700_000_000
-# States are weighed one by one at first, and later one in so many.
-FIRST_WEIGHED, WEIGHED_EVERY = 256, 64
-SCOUTS_PATIENCE = 20
+MAX_BYTES, MAX_TOTAL_BYTES = 50_000, 700_000_000
+# States are measured one by one at first, and later one in so many.
+FIRST_MEASURED, MEASURED_EVERY = 256, 64
+PATIENCE = 20
 
 
-class Census:
+class StateLimits:
     """Keeps a growing collection of states within the limits."""
 
     def __init__(self, states: Collection[Any], axes: Sequence[str]) -> None:
         self.states, self.axes = states, axes
-        self.bulk = self.weighed = self.due = 0
+        self.size = self.measured = self.due = 0
 
     def check(self, newest: Any) -> None:
         """To be called once there are `due` states."""
-        count, bulk = len(self.states), _bulk(newest)
-        self.bulk += bulk * (count - self.weighed)
-        self.weighed, self.due = count, count + (1 if count < FIRST_WEIGHED else WEIGHED_EVERY)
-        if bulk > MAX_BULK or self.bulk > MAX_TOTAL_BULK:
+        count, size = len(self.states), _size_of(newest)
+        self.size += size * (count - self.measured)
+        self.measured, self.due = count, count + (1 if count < FIRST_MEASURED else MEASURED_EVERY)
+        if size > MAX_BYTES or self.size > MAX_TOTAL_BYTES:
             raise Stop(
                 Message(
                     "The states take too much memory. {part} Keep only what the future depends on, "
                     "and put a bound on it.",
-                    part=self._bulkiest(newest),
+                    part=self._largest_part(newest),
                 )
             )
         if count > MAX_STATES:
@@ -70,12 +70,12 @@ class Census:
             last=last,
         )
 
-    def _bulkiest(self, state: Any) -> Message:
+    def _largest_part(self, state: Any) -> Message:
         inner = parts(state)
         first = parts(next(iter(self.states)))
         if not (inner and first and len(inner) == len(first)):
             return Message("What grows is `{name}`.", name="state")
-        index = max(range(len(inner)), key=lambda index: _bulk(inner[index]))
+        index = max(range(len(inner)), key=lambda index: _size_of(inner[index]))
         return Message("What grows is `{name}`.", name=self._name(state, index))
 
     def _name(self, state: Any, index: int) -> str:
@@ -83,7 +83,7 @@ class Census:
         return names[index] if index < len(names) else f"state[{index}]"
 
 
-def scout(
+def sample_states(
     step: Callable[..., Any],
     actions_of: Callable[[Any], Any],
     known: Sequence[Any],
@@ -94,8 +94,8 @@ def scout(
     It takes a few calls for a state, where the search of every branch may take thousands.
     """
     rng, met, path = random.Random(0), dict.fromkeys(known), [known[-1]]
-    census = Census(met, axes)
-    credit, misses = 100 * SCOUTS_PATIENCE, 0
+    limits = StateLimits(met, axes)
+    credit, misses = 100 * PATIENCE, 0
     while path and credit > 0:
         credit, misses = credit - 1, misses + 1
         try:
@@ -104,22 +104,22 @@ def scout(
             is_new = state not in met and not any(ends)
         except Exception:
             # The search proper reports it, with its place.
-            is_new, misses = False, SCOUTS_PATIENCE
+            is_new, misses = False, PATIENCE
         if is_new:
             met[state] = None
             path.append(state)
-            credit, misses = min(credit + SCOUTS_PATIENCE, 1000 * SCOUTS_PATIENCE), 0
-            if len(met) >= census.due:
-                census.check(state)
-        elif misses >= SCOUTS_PATIENCE:
+            credit, misses = min(credit + PATIENCE, 1000 * PATIENCE), 0
+            if len(met) >= limits.due:
+                limits.check(state)
+        elif misses >= PATIENCE:
             path.pop()
             misses = 0
 
 
-def _bulk(state: Any) -> int:
+def _size_of(state: Any) -> int:
     """Counting stops soon after the limit."""
     total, waiting = 0, [state]
-    while waiting and total <= MAX_BULK:
+    while waiting and total <= MAX_BYTES:
         value = waiting.pop()
         # Small numbers are shared.
         total += 0 if type(value) is int and abs(value) < 256 else sys.getsizeof(value)

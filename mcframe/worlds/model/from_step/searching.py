@@ -17,21 +17,27 @@ import numpy as np
 
 from mcframe._util.errors import Refusal, message_of
 from mcframe.messages import Message, translatable
-from mcframe.worlds.model.from_step.branching import Branching, Distribution, Stop, Unhashable
+from mcframe.worlds.model.from_step.branching import (
+    Branching,
+    Distribution,
+    Mistake,
+    Stop,
+    Unhashable,
+)
 from mcframe.worlds.model.from_step.determinism_check import Differs, Watch, first_line, is_users
-from mcframe.worlds.model.from_step.growth import Census, scout
+from mcframe.worlds.model.from_step.growth import StateLimits, sample_states
 from mcframe.worlds.model.from_step.labelling import natural_order, short_repr
 from mcframe.worlds.model.from_step.tabulating import Tables
 from mcframe.worlds.process import MAX_PAIRS, MAX_REWARD
 
 MAX_ACTIONS, MAX_CALLS = 100_000, 50_000_000
-# After so many calls a scout looks ahead, and limits are checked at least this often.
+# After so many calls random play looks ahead, and limits are checked at least this often.
 MANY_CALLS = 200_000
 NONE: Any = object()
 
 Expansion = tuple[Sequence[Any], list[Distribution]]
 
-STEP_ACTIONS = translatable(
+BAD_ACTIONS = translatable(
     "`actions` must be a list of hashable values, or a function of the state that returns one. It "
     "gave {given}."
 )
@@ -67,7 +73,7 @@ class Search:
         self.watch = Watch(self.rng, [step, actions, start])
         self.rng.tables = Tables(self.rng, self.watch)
         self.states, self.all_actions = _Numbers(), _Numbers()
-        self.census = Census(self.states.listed, axes)
+        self.limits = StateLimits(self.states.listed, axes)
         self.starts: Distribution = {}
         # The states that an episode can go on from. The first `n_done` are expanded.
         self.queue: list[int] = []
@@ -99,10 +105,16 @@ class Search:
         line = (frames[-1][0].f_code.co_filename, frames[-1][1]) if frames else None
         if isinstance(error, Stop):
             line, cause = error.line or line, error.message
+            if not isinstance(error, Mistake):
+                cause = Message(
+                    "{cause} Or use `mcframe.Simulator`, which takes the same arguments and learns "
+                    "from samples, with no exact model.",
+                    cause=cause,
+                )
         elif isinstance(error, AttributeError) and error.obj is self.rng:
             cause = Message(
-                "`rng` has no `{method}`. It is like Python's random.Random, with random, choice, "
-                "choices, randint, randrange, shuffle and sample.",
+                "`rng` has no `{method}`. It has the finite methods of Python's random.Random and "
+                "of numpy's Generator. For other draws, use `mcframe.Simulator`.",
                 method=error.name,
             )
         else:
@@ -135,22 +147,22 @@ class Search:
                 self.all_actions[action]
         self.starts = self.watch.repeated(self._starts)
         self._enqueue([self.states[state] for state in self.starts])
-        rng, listed, next_check, has_scouted = self.rng, self.states.listed, 1_000, False
+        rng, listed, next_check, has_sampled = self.rng, self.states.listed, 1_000, False
         for number in self.queue:
             before = rng.calls
             self._record(*self._expanded(listed[number]))
             self.costliest = max(self.costliest, rng.calls - before)
             self.n_done += 1
             self.state = self.action = NONE
-            if len(listed) >= self.census.due:
-                self.census.check(listed[-1])
+            if len(listed) >= self.limits.due:
+                self.limits.check(listed[-1])
             if rng.calls >= next_check:
                 next_check = rng.calls + min(rng.calls, MANY_CALLS)
                 self._check_generators()
-                if rng.calls > MANY_CALLS and not has_scouted:
-                    has_scouted = True
+                if rng.calls > MANY_CALLS and not has_sampled:
+                    has_sampled = True
                     known = listed[0], listed[self.queue[-1]]
-                    scout(self.step, self._scouts_actions(), known, self.axes)
+                    sample_states(self.step, self._actions_of, known, self.axes)
                 self._check_cost()
         self._check_generators()
 
@@ -161,7 +173,7 @@ class Search:
         if isinstance(self.start, Mapping):
             if chances := {state: p for state, p in self.start.items() if p != 0}:
                 return chances
-            raise Stop(Message("A model's `start` must be probabilities that sum to 1."))
+            raise Mistake(Message("A model's `start` must be probabilities that sum to 1."))
         try:
             return {self.start: 1.0}
         except TypeError:
@@ -216,7 +228,7 @@ class Search:
         if not actions:
             if self.state in self.starts:
                 self.function = self.actions
-                raise Stop(Message("Episodes can't start in a terminal state."))
+                raise Mistake(Message("Episodes can't start in a terminal state."))
             return
         try:
             to, rewards, ends = _columns(found, MAX_REWARD)
@@ -249,19 +261,16 @@ class Search:
             self.queue += fresh
             self.queued.update(fresh)
 
-    def _scouts_actions(self) -> Callable[[Any], Sequence[Any]]:
-        def actions_of(state: Any) -> Sequence[Any]:
-            actions = self.actions if self.is_listed else self.actions(state)
-            return actions if isinstance(actions, list | tuple | range) else _listed(actions)
-
-        return actions_of
+    def _actions_of(self, state: Any) -> Sequence[Any]:
+        actions = self.actions if self.is_listed else self.actions(state)
+        return actions if isinstance(actions, list | tuple | range) else _listed(actions)
 
     def _check_cost(self) -> None:
         """The states that wait should cost what the others did, the costliest aside."""
         usual = (self.rng.calls - self.costliest) / self.n_done
         expected = self.rng.calls + usual * (len(self.queue) - self.n_done)
         if expected > MAX_CALLS:
-            part = self.census.most_varied()
+            part = self.limits.most_varied()
             raise Stop(
                 Message(
                     "This world would take more than {most:,} calls, at about {each:,} for each "
@@ -302,7 +311,7 @@ def _listed(actions: Any) -> Sequence[Any]:
     if type(actions) is range and not actions[MAX_ACTIONS:]:
         return actions
     if not (actions is None or isinstance(actions, Iterable)):
-        raise Stop(Message(STEP_ACTIONS, given=short_repr(actions)))
+        raise Mistake(Message(BAD_ACTIONS, given=short_repr(actions)))
     listed = [] if actions is None else list(islice(actions, MAX_ACTIONS + 1))
     if len(listed) > MAX_ACTIONS:
         raise Stop(Message("A state can have at most {most:,} actions.", most=MAX_ACTIONS))
@@ -311,12 +320,12 @@ def _listed(actions: Any) -> Sequence[Any]:
     try:
         return list(dict.fromkeys(listed))
     except TypeError:
-        raise Stop(Message(STEP_ACTIONS, given=short_repr(listed))) from None
+        raise Mistake(Message(BAD_ACTIONS, given=short_repr(listed))) from None
 
 
 def _outcome(result: Any) -> tuple[Any, float, bool]:
     if not (isinstance(result, tuple) and len(result) in (2, 3)):
-        raise Stop(
+        raise Mistake(
             Message(
                 "`step` must return (next state, reward) or (next state, reward, ends), not "
                 "{value}.",
@@ -325,7 +334,7 @@ def _outcome(result: Any) -> tuple[Any, float, bool]:
         )
     to, reward, ends = (*result, False)[:3]
     if not (isinstance(reward, Real | Decimal | np.bool_) and abs(float(reward)) <= MAX_REWARD):
-        raise Stop(
+        raise Mistake(
             Message(
                 "The reward, which comes second, must be a number within ±{most:g}, not {value}.",
                 value=short_repr(reward),
@@ -333,7 +342,7 @@ def _outcome(result: Any) -> tuple[Any, float, bool]:
             )
         )
     if not isinstance(ends, Hashable) or ends not in (True, False, None):
-        raise Stop(
+        raise Mistake(
             Message(
                 "The third value says whether the episode ends, so it must be True or False, not "
                 "{value}.",

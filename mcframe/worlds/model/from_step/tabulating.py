@@ -1,7 +1,7 @@
 """Helpers whose distribution is worked out once, even where they call themselves."""
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -10,18 +10,22 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.messages import Message, translatable
-from mcframe.worlds.model.from_step.branching import Branching, Distribution, Stop
+from mcframe.worlds.model.from_step.branching import Branching, Distribution, Stop, Unhashable
 from mcframe.worlds.model.from_step.determinism_check import Watch, first_line
-from mcframe.worlds.model.from_step.labelling import short_repr
+from mcframe.worlds.model.from_step.labelling import parts, short_repr
 
 MAX_OPEN_CALLS, MAX_PASSES = 100_000, 500
 # Up to here, equations are solved before scipy has been imported.
 FEW_UNKNOWNS = 1_000
+SCALARS = frozenset({int, float, bool, str})
+
+MAY_NOT_RETURN = translatable("{call} may call itself for ever. It must be certain to return.")
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-# A helper, its arguments and keywords but for `rng`, and whether `rng` was passed by name.
-Call = tuple[Callable[..., Any], tuple[Any, ...], tuple[tuple[str, Any], ...], bool]
+# A helper, its arguments and keywords but for `rng`, whether `rng` was passed by name, and the
+# arguments' types.
+Call = tuple[Callable[..., Any], tuple[Any, ...], tuple[tuple[str, Any], ...], bool, object]
 # The unknown on the left of an equation, a coefficient, and the unknowns that it multiplies.
 Term = tuple[int, float, tuple[int, ...]]
 
@@ -40,9 +44,25 @@ def tabulated(helper: Callable[_P, _R]) -> Callable[_P, _R]:
         if type(rng) is not Branching:
             return helper(*arguments, **keywords)
         others = tuple([item for item in keywords.items() if item[0] != "rng"]) if keywords else ()
-        return rng.tables.draw((helper, arguments if by_name else arguments[:-1], others, by_name))
+        arguments = arguments if by_name else arguments[:-1]
+        types = _types(arguments + others)
+        return rng.tables.draw((helper, arguments, others, by_name, types))[0]
 
     return drawing
+
+
+def _types(values: Iterable[Any]) -> tuple[object, ...]:
+    """1, 1.0 and True are equal, but a helper may treat them differently, and so may its caller."""
+    types = tuple(map(type, values))
+    if SCALARS.issuperset(types):
+        return types
+    inner = (
+        frozenset((item, _types([item])) for item in value)
+        if isinstance(value, frozenset)
+        else _types(parts(value) or ())
+        for value in values
+    )
+    return *types, *inner
 
 
 class _NotYet(BaseException):
@@ -62,7 +82,10 @@ class _Open:
 
 
 class Tables:
-    """A call is run again whenever one that it makes gains a result, so nothing here recurses."""
+    """A call is run again whenever one that it makes gains a result, so nothing here recurses.
+
+    Each result is kept as a pair, with its `_types`.
+    """
 
     def __init__(self, rng: Branching, watch: Watch) -> None:
         self.rng, self.watch = rng, watch
@@ -134,7 +157,7 @@ class Tables:
         return result
 
     def _branch(self, call: Call) -> tuple[Any, tuple[int, ...]] | None:
-        helper, arguments, keywords, by_name = call
+        helper, arguments, keywords, by_name, _ = call
         self.factors = []
         try:
             if by_name:
@@ -146,13 +169,8 @@ class Tables:
         try:
             hash(result)
         except TypeError:
-            finding = Message(
-                "This returned {value}, which isn't hashable. Use a tuple in place of a list, a "
-                "dict or an array, a frozenset in place of a set, and frozen=True on a dataclass.",
-                value=short_repr(result),
-            )
-            raise Stop(finding, first_line(helper)) from None
-        return result, tuple(self.factors)
+            raise Stop(Unhashable(result).message, first_line(helper)) from None
+        return (result, _types([result])), tuple(self.factors)
 
     def _run(self, entry: _Open) -> None:
         if entry.call in self.known:
@@ -165,7 +183,7 @@ class Tables:
                     "them, as with min()."
                 ),
                 entry,
-                latest=short_repr(entry.results[-1]),
+                latest=short_repr(entry.results[-1][0]),
             )
         found = self.watch.repeated(partial(self.rng.distribution, self._branch, entry.call))
         if all(branch and not branch[1] for branch in found):
@@ -191,7 +209,7 @@ class Tables:
         for entry in reversed(entries):
             if not entry.results:
                 raise _stop(
-                    translatable("{call} may call itself for ever. It must be certain to return."),
+                    MAY_NOT_RETURN,
                     entry,
                 )
         terms = [term for entry in entries for term in entry.terms]
@@ -202,7 +220,7 @@ class Tables:
             chances = solution[list(entry.unknowns.values())]
             if not least < chances.sum() < np.inf:
                 raise _stop(
-                    translatable("{call} may call itself for ever. It must be certain to return."),
+                    MAY_NOT_RETURN,
                     entry,
                 )
             shares = (chances / chances.sum()).tolist()
@@ -241,12 +259,12 @@ def _newton_step(slopes: Floats, places: Any, residual: Floats) -> Floats:
         return np.zeros(n)
 
 
-def _stop(code: str, entry: _Open, **values: Any) -> Stop:
-    return Stop(Message(code, call=_written(entry.call), **values), first_line(entry.call[0]))
+def _stop(template: str, entry: _Open, **values: Any) -> Stop:
+    return Stop(Message(template, call=_written(entry.call), **values), first_line(entry.call[0]))
 
 
 def _written(call: Call) -> str:
-    helper, arguments, keywords, _ = call
+    helper, arguments, keywords, *_ = call
     named = [f"{key}={short_repr(value)}" for key, value in keywords]
     name = getattr(helper, "__name__", type(helper).__name__)
     return f"{name}({', '.join([*map(short_repr, arguments), *named, 'rng'])})"

@@ -59,7 +59,7 @@ def stuck(n, rng):
         (lambda s, a, rng: (0, np.log(rng.random())), "only be compared"),
         (lambda s, a, rng: (0, forgiving(rng)), "only be compared"),
         (lambda s, a, rng: (0, rng.gauss(0, 1)), "return its mean"),
-        (lambda s, a, rng: (rng.integers(3), 0), "has no `integers`"),
+        (lambda s, a, rng: (rng.randn(3), 0), "has no `randn`"),
         (lambda s, a, rng: (rng.choices([0, 1], [1])[0], 0), "a number for each"),
         (lambda s, a, rng: (0, tosses(rng)), "@mcframe.tabulated"),
         (lambda s, a, rng: (0, rng.shuffle(list(range(52)))), "shuffled deck"),
