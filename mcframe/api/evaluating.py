@@ -10,10 +10,10 @@ from mcframe.api.runner import Runner, prepare
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job
-from mcframe.learn.seniority import yielded
+from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, drop_none, keywords
 from mcframe.learn.starts import find_start
-from mcframe.plugin import Algorithm, Run, VisitStrategy
+from mcframe.plugin import Algorithm, VisitStrategy
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Findings, unless_interrupted
@@ -21,7 +21,7 @@ from mcframe.worlds.model.model import Model
 from mcframe.worlds.policies import soften
 from mcframe.worlds.world import World, known_model
 
-OFF_POLICY = "offpolicy"
+OFF_POLICY = MONTE_CARLO
 WITHOUT_EPISODES = {"seed", "interpret", "start"}
 UNRECORDED = (
     "policy",
@@ -57,7 +57,7 @@ def evaluate(
     tail: int | None = None,
     seed: int = 0,
     behavior: PolicyLike | None = None,
-    algo: str | Algorithm = OFF_POLICY,
+    algo: str | Algorithm = MONTE_CARLO,
     average: str | None = None,
     alpha: float | None = None,
     initial_v: float | None = None,
@@ -75,7 +75,6 @@ def evaluate(
     """
     # Here `policy` is the one to evaluate, not the setting of a run.
     given = keywords(locals() | {"policy": None})
-    given = yielded(given, ("record_every", "evaluate", "initial_v"), installed())
     opened = load_world(world, gamma=gamma, changes=changes)
     found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher())
     return unless_interrupted(found, found.stopped == "interrupted")
@@ -92,7 +91,7 @@ def evaluate_in(
     target = soften(world.model, loaded := load_policy(policy, world), EPSILON.checked(epsilon))
     evaluation = Evaluation(world=world, policy=target)
     if "episodes" not in given:
-        is_usual = given.get("algo", OFF_POLICY) == OFF_POLICY
+        is_usual = given.get("algo", MONTE_CARLO) == MONTE_CARLO
         for name in given.keys() - WITHOUT_EPISODES - ({"algo"} if is_usual else set()):
             raise Refusal(
                 "--{name} is for sampling, so it needs --episodes N.", name=name.replace("_", "-")
@@ -103,9 +102,7 @@ def evaluate_in(
         seed = DECLARED["seed"].option.checked(given.get("seed", 0))
         chosen = {"seed": seed, "start": given.get("start")}
         return _solved(replace(evaluation, _paths_from=chosen), watcher)
-    asked = {**given, "evaluate": loaded, "fixed.epsilon": epsilon or None}
-    if given.get("algo", OFF_POLICY) == OFF_POLICY:
-        asked["algo"] = OFF_POLICY if "behavior" in given else ON_POLICY
+    asked = {**given, "evaluate": loaded, TARGETS_EPSILON: epsilon}
     return _estimated(evaluation, prepare(world, asked, registry), watcher)
 
 
@@ -118,27 +115,18 @@ def _solved(evaluation: Evaluation, watcher: Watcher) -> Evaluation:
     return replace(evaluation, **exact._asdict())
 
 
-def sample_returns(run: Run) -> None:
-    g = 0.0
-    for t in range(run.rollout() - 1, -1, -1):
-        g = run.gamma * g + run.rewards[t]
-        if run.is_sample[t]:
-            run.average(t, g)
-
-
-ON_POLICY = Algorithm("prediction", sample_returns, visit="first", control=False)
-
-
 def _estimated(evaluation: Evaluation, job: Job, watcher: Watcher) -> Evaluation:
     result = (runner := Runner(job)).learn(watcher)
     if isinstance(job.world.model, Model):
         evaluation = _solved(evaluation, watcher)
-    from mcframe.judge.standard_errors import with_estimates
+    from mcframe.judge.standard_errors import state_estimates
 
-    evaluation = replace(
+    found = state_estimates(evaluation.world, runner.learner, evaluation.values, evaluation.q)
+
+    return replace(
         evaluation,
+        **found.fields,
         **{name: getattr(result, name) for name in FROM_THE_RUN},
         settings=drop_none({name: result.settings.get(name) for name in SETTINGS}),
-        findings=Findings((), tuple(runner.warnings)),
+        findings=Findings((), (*runner.warnings, *found.notes)),
     )
-    return with_estimates(evaluation, runner.learner)

@@ -4,7 +4,7 @@ import os
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -15,15 +15,16 @@ from mcframe.learn.checkpoint import load_state, save_state
 from mcframe.learn.driver import Watcher, drive, most_recorded, next_mark
 from mcframe.learn.job import Job, command
 from mcframe.learn.kernel.episode import UNLIMITED
-from mcframe.learn.learner import Learner, Snapshot
+from mcframe.learn.kernel.improving import ImprovingPolicy
+from mcframe.learn.learner import Learner
 from mcframe.learn.predicting import target_of
-from mcframe.learn.resolving import resolve, warn_unseeded
+from mcframe.learn.resolving import resolve
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
+from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import for_users
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
 from mcframe.messages import Finding, translatable
 from mcframe.plugin import Option
-from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.kinds import ROLES, described
 from mcframe.plugin.protocol import ANY
@@ -134,15 +135,15 @@ class Runner:
 
     def grade(self, result: Result, grader: "Grader | Finding", with_causes: bool = True) -> Result:
         """A prediction learns no policy to grade, so it gains only its regret."""
-        from mcframe.judge.verdict import graded
+        from mcframe.judge.verdict import judged
 
         if not isinstance(grader, Finding):
             result = with_regret(result, grader.optimum.values)
         if self.job.settings.target is not None:
             return replace(result, findings=Findings((), tuple(self.warnings)))
-        result = graded(result, self.job, self.learner, grader, with_causes)
-        verdict, notes = result.findings
-        return replace(result, findings=Findings(verdict, (*self.warnings, *notes)))
+        last = result.history[-1]
+        grade, verdict, notes = judged(last, self.job, self.learner, grader, with_causes)
+        return replace(result, exact=grade, findings=Findings(verdict, (*self.warnings, *notes)))
 
     def _result(self, stopped: str) -> Result:
         return Result(
@@ -184,7 +185,6 @@ def prepare(world: World, given: Given, registry: Registry) -> Job:
         {**given, **read, **({"initial_policy": None} if is_uniform else {})}, world, registry
     )
     settings = replace(settings, target=target_of(settings, world.model))
-    warn_unseeded(settings, registry)
     if (start := settings.start[0]) != ANY:
         only = (np.arange(world.model.n_states) == start).astype(np.float64)
         world = replace(world, model=replace(known_model(world), start=only))
@@ -249,23 +249,27 @@ def resumed(
         job = prepare(replace(world, source=saved.get("source")), given, registry)
         job = replace(job, files=drop_none({name: saved.get(f"{name}_file") for name in TABLES}))
         runner = Runner(job)
-        goes_on_in_place = out is None or out.resolve() == path.resolve()
-        runner.saver = RunSaver(out or path, version if goes_on_in_place else None)
         load_state(runner.learner, state)
-        hashes = runner.record["plugins"]
+        now, then = runner.record, saved
         changed = [
-            p for p in job.settings.options if hashes[str(p)] != saved["plugins"].get(str(p))
+            p for p in job.settings.options if now["plugins"][str(p)] != then["plugins"].get(str(p))
         ]
         # Our own plugins change with an upgrade, which must never lock a run in.
-        if runner.record["versions"] != saved["versions"] or job.built_in & {*map(str, changed)}:
+        edited = [plugin for plugin in changed if str(plugin) not in job.built_in]
+        if edited and all(
+            now["versions"][k] == then["versions"].get(k) for k in ("python", "engine")
+        ):
+            raise Refusal("{plugin} has changed since it was saved.", plugin=described(edited[0]))
+        # Hashes from another Python or release can't tell an edit, so the old file is then kept.
+        goes_on_in_place = not edited and (out is None or out.resolve() == path.resolve())
+        runner.saver = RunSaver(out or path, version if goes_on_in_place else None)
+        if changed or now["versions"] != then["versions"]:
             runner.warnings.append(
                 Finding(
                     "other-versions",
                     "It was saved by other versions, so it may differ from an unbroken run.",
                 )
             )
-        elif changed:
-            raise Refusal("{plugin} has changed since it was saved.", plugin=described(changed[0]))
     except InputError as error:
         raise Refusal(
             "Can't resume {path}: {cause}", path=str(path), cause=message_of(error)
@@ -283,7 +287,8 @@ def _extend(runner: Runner, last: Snapshot) -> None:
     steps, episodes = next_mark(learner, *counts)
     if (last.steps >= steps or last.episodes == episodes) and not learner.clock.is_over():
         runner.history.append(last)
-    if learner.policy.reads_progress or "progress" in mentions(learner.settings.algo.function):
+    policy = cast(ImprovingPolicy, learner.policy)
+    if policy.reads_progress or learner.settings.algo.follows_budget:
         runner.warnings.append(
             Finding(
                 "budget-changed",
@@ -292,4 +297,4 @@ def _extend(runner: Runner, last: Snapshot) -> None:
             )
         )
         # A schedule only moves forward, and now less of the budget is spent.
-        learner.policy.progress, learner.policy.has_moved = -1.0, True
+        policy.progress, policy.has_moved = -1.0, True

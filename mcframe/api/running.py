@@ -9,7 +9,6 @@ from mcframe.api.loading import PolicyLike, QLike
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import Runner, prepare, resumed
 from mcframe.learn.driver import Watcher
-from mcframe.learn.seniority import yielded
 from mcframe.learn.settings import drop_none, keywords
 from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
@@ -52,7 +51,6 @@ def run(
     `PLUGIN.NAME` key of `options`. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
     given, opened = keywords(locals()), load_world(world, gamma=gamma, changes=changes)
-    given = yielded(given, ("record_every", "evaluate", "behavior", "initial_v"), installed())
     runner = Runner(prepare(opened, given, installed()), None if out is None else Path(out))
     result = runner.run(Watcher(), exact, 0 if trace == "whole" else trace, trace == "whole")
     return unless_interrupted(result, result.stopped == "interrupted")

@@ -8,13 +8,13 @@ import numpy as np
 
 from mcframe._util.errors import Refusal
 from mcframe.api.opening import WorldLike, load_world
+from mcframe.learn.predicting import EPSILON as EPSILON
 from mcframe.plugin import Option
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.results.solution import Solution
 from mcframe.worlds.policies import epsilon_greedy
 from mcframe.worlds.world import known_model
 
-EPSILON = Option("epsilon", 0.0, "The chance of a random action.", low=0, high=1)
 HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1, high=1_000_000)
 TRACE = Option("trace", 0, "How many rounds of policy iteration to trace.", low=0, high=1000)
 TRACED = 20

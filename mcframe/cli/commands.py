@@ -22,16 +22,14 @@ def add_command(app: typer.Typer, name: str, summary: str, registry: Registry) -
         from mcframe.cli import compare, run
 
         takers = run.run, compare.compare
-        shared = shared_flags(registry.learners, takers, registry)
+        shared = shared_flags(registry.learners, takers)
         registry = replace(registry, problems=registry.problems + clashes(registry, shared))
         if name == "plugins":
             app.add_typer(module.app, name=name, help=summary)
             return registry
         if name == "evaluate":
             predictors = [algo for algo in registry.named(Algorithm).values() if algo.prediction]
-            command = with_flags(
-                command, shared_flags(predictors, takers, registry), module.SETTINGS
-            )
+            command = with_flags(command, shared_flags(predictors, takers), module.SETTINGS)
         elif name == "compare":
             command = with_flags(command, shared, DECLARED, has_axes=True)
         else:

@@ -4,13 +4,11 @@ import functools
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from copy import copy
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from mcframe._util.errors import Refusal
 from mcframe.cli.flags import Help, flag, help_of, parse, switch
 from mcframe.cli.output import warn
-from mcframe.learn.seniority import FIRST_FLAGS, is_senior
 from mcframe.learn.settings import DECLARED, FOR_CONTROL
 from mcframe.messages import Message, sentences
 from mcframe.plugin import Option
@@ -21,16 +19,13 @@ Shared = dict[str, dict[Plugin, Option]]
 """For each name that gets a flag, the plugins' options that share it."""
 
 
-def shared_flags(
-    plugins: Iterable[Plugin], commands: Iterable[Callable[..., None]], registry: Registry
-) -> Shared:
+def shared_flags(plugins: Iterable[Plugin], commands: Iterable[Callable[..., None]]) -> Shared:
     """An option whose name is taken gets no flag. `--option` always reaches it."""
     own = {name for command in commands for name in _own_parameters(command)}
     taken, shared = {*DECLARED, *own, "help", "set", "lang"}, Shared()
-    for plugin in sorted(plugins, key=lambda plugin: not is_senior(plugin, registry)):
-        closed = FIRST_FLAGS if is_senior(plugin, registry) else taken
+    for plugin in plugins:
         for option in plugin.options:
-            if option.name.removeprefix("no_").rstrip("_") not in closed:
+            if option.name.removeprefix("no_").rstrip("_") not in taken:
                 sharing = shared.setdefault(option.name, {})
                 if all(other.type is option.type for other in sharing.values()):
                     sharing[plugin] = option
@@ -75,30 +70,17 @@ def with_flags(
 
     for name in settings:
         add(name, *DECLARED[name])
-    # A plugin's flag that we have since taken is still the plugin's. `evaluate` always had epsilon.
-    theirs = {name.rstrip("_") for name in shared} - {"epsilon"}
-    for name in theirs & parameters.keys():
-        parameters[name] = _set_aside(parameters[name])
-    keys = {
-        f"plugins_{name}": f".{name}" for name in theirs & {*own, *DECLARED, "metrics"} & {*shared}
-    }
     for name, options in shared.items():
         first, *others = options.values()
         help = functools.partial(_shared_help, options)
         # Plugins share a flag of one name and type, and each checks the value by its own limits.
         common = Option(name, None, "", type=first.type) if others else first
-        add(
-            f"plugins_{name}" if f"plugins_{name}" in keys else name,
-            common,
-            "Plugins' options",
-            True,
-            help,
-        )
+        add(name, common, "Plugins' options", True, help)
 
     @functools.wraps(command)
     def extended(**arguments: Any) -> None:
         given = {k: v for k, v in arguments.items() if k in own or v not in (None, [])}
-        command(**{keys.get(name, name): value for name, value in given.items()})
+        command(**given)
 
     extended.__signature__ = inspect.Signature([*parameters.values()])  # type: ignore[attr-defined]
     extended.__annotations__ = {name: found.annotation for name, found in parameters.items()}
@@ -142,15 +124,6 @@ def with_options(
                 ]
             )
     return options
-
-
-def _set_aside(parameter: inspect.Parameter) -> inspect.Parameter:
-    """Our `--NAME` as `--mcframe-NAME`."""
-    kind, usual = get_args(parameter.annotation)
-    # Within `Annotated`, typer reads its first argument, `default`, as the flag.
-    (info := copy(usual)).default = usual.default.replace("--", "--mcframe-")
-    annotation: Any = Annotated[kind, info]
-    return parameter.replace(annotation=annotation)
 
 
 def _shared_help(options: Mapping[Plugin, Option]) -> str:

@@ -9,23 +9,28 @@ from mcframe.judge.exact.grade import Grade
 from mcframe.judge.exact.grading import Grader
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.learn.job import Job
+from mcframe.learn.kernel.episode import Clock
 from mcframe.learn.learner import Learner
+from mcframe.learn.snapshot import Snapshot
 from mcframe.messages import Finding
-from mcframe.plugin.faults import unseeded
 from mcframe.plugin.protocol import ANY
-from mcframe.results.result import Result
 from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import epsilon_greedy
 
 FEW_SAMPLES = 100
 # States times steps. Past this, it takes too long to check whether cuts are to blame.
 MOST_BACKUPS = 50_000_000
+NO_SAMPLES = Finding(
+    "no-samples",
+    "Likely cause: no sample was taken. A visit strategy must set `is_sample` in place.",
+)
 
 
 def warnings(job: Job) -> Iterator[Finding]:
     """What the choice of plugins alone tells."""
     algo, policy, visit = job.settings.algo, job.settings.policy, job.settings.visit
-    yield from unseeded(p for p in job.settings.options if str(p) not in job.built_in)
+    if policy is None:
+        return
     if algo.learns_policy and not any(table in algo.tables for table in policy.tables):
         yield Finding(
             "table-unread",
@@ -61,7 +66,7 @@ def warnings(job: Job) -> Iterator[Finding]:
 
 
 def causes(
-    job: Job, result: Result, learner: Learner, grader: Grader, grade: Grade, close: Bools
+    job: Job, last: Snapshot, learner: Learner, grader: Grader, grade: Grade, close: Bools
 ) -> list[Finding]:
     """The likely causes of the wrong actions that the run could have got right.
 
@@ -71,15 +76,9 @@ def causes(
     wrong = grade.wrong_action & (grade.reachable | settings.algo.exploring_starts)
     if not wrong.any():
         return []
-    if not result.visits.any():
-        return [
-            Finding(
-                "no-samples",
-                "Likely cause: no sample was taken. A visit strategy must set `is_sample` in "
-                "place.",
-            )
-        ]
-    if not learner.policy.is_improved.any():
+    if not last.visits.any():
+        return [NO_SAMPLES]
+    if not learner.improved().any():
         return [
             Finding(
                 "never-improved",
@@ -97,7 +96,7 @@ def causes(
             )
         ]
 
-    if root := _long_tail(job, result, grader) or _hopeful_q(job, result, grade, wrong):
+    if root := _long_tail(job, learner.clock, grader) or _hopeful_q(job, last, grade, wrong):
         return [root]
 
     if settings.algo.off_policy and settings.visit and grade.start_gap == np.inf:
@@ -111,7 +110,7 @@ def causes(
         ]
 
     found = []
-    if (untried := world.model.available & (result.visits == 0) & wrong[:, None]).any():
+    if (untried := world.model.available & (last.visits == 0) & wrong[:, None]).any():
         states = state_names(world, untried.any(axis=1))
         found.append(
             Finding(
@@ -122,8 +121,8 @@ def causes(
                 states=states,
             )
         )
-    if result.cut_episodes and settings.visit:
-        found += _cut_short(job, result, grader, wrong & ~close, learner.episode.horizon.steps)
+    if learner.clock.cut_episodes and settings.visit:
+        found += _cut_short(job, last, grader, wrong & ~close, learner.episode.horizon.steps)
     if settings.average == "mean" and settings.algo.average:
         found.append(
             Finding(
@@ -133,7 +132,7 @@ def causes(
             )
         )
     walks_there = not settings.algo.exploring_starts and 0 < grade.start_gap < np.inf
-    if walks_there and grader.nearby_gain(result.greedy) < 0.1 * grade.start_gap:
+    if walks_there and grader.nearby_gain(last.greedy) < 0.1 * grade.start_gap:
         found.append(
             Finding(
                 "route-untried",
@@ -142,7 +141,7 @@ def causes(
                 "Try exploring starts.",
             )
         )
-    samples = np.where(grader.optimum.best, result.visits, 0).max(axis=1)
+    samples = np.where(grader.optimum.best, last.visits, 0).max(axis=1)
     if (scarce := wrong & (samples > 0) & (samples < FEW_SAMPLES)).any():
         found.append(
             Finding(
@@ -178,11 +177,11 @@ def causes(
     ]
 
 
-def _long_tail(job: Job, result: Result, grader: Grader) -> Finding | None:
+def _long_tail(job: Job, clock: Clock, grader: Grader) -> Finding | None:
     """Most steps went to tails far longer than the optimal policy needs, and left few episodes."""
     settings = job.settings
-    share = result.cut_episodes * settings.tail / result.steps
-    are_few = result.episodes < FEW_SAMPLES * job.world.model.available.sum()
+    share = clock.cut_episodes * settings.tail / clock.steps
+    are_few = clock.episodes < FEW_SAMPLES * job.world.model.available.sum()
     if settings.horizon == "adaptive" or share < 0.5 or not are_few:
         return None
     if settings.tail <= 10 * max(grader.longest_episode(), settings.length / 10):
@@ -197,11 +196,11 @@ def _long_tail(job: Job, result: Result, grader: Grader) -> Finding | None:
     )
 
 
-def _hopeful_q(job: Job, result: Result, grade: Grade, wrong: Bools) -> Finding | None:
+def _hopeful_q(job: Job, last: Snapshot, grade: Grade, wrong: Bools) -> Finding | None:
     """In most wrong states that have samples, an action is greedy only because it has none."""
-    chosen = np.arange(len(wrong)), result.greedy
-    sampled = wrong & result.visits.any(axis=1)
-    hopeful = sampled & (result.visits[chosen] == 0) & (result.q[chosen] > grade.optimal_values)
+    chosen = np.arange(len(wrong)), last.greedy
+    sampled = wrong & last.visits.any(axis=1)
+    hopeful = sampled & (last.visits[chosen] == 0) & (last.q[chosen] > grade.optimal_values)
     if job.settings.algo.exploring_starts or 2 * hopeful.sum() <= sampled.sum():
         return None
     loops = not np.isfinite(grade.values[hopeful]).all()
@@ -222,14 +221,14 @@ def _hopeful_q(job: Job, result: Result, grade: Grade, wrong: Bools) -> Finding 
 
 
 def _cut_short(
-    job: Job, result: Result, grader: Grader, wrong: Bools, horizon: int
+    job: Job, last: Snapshot, grader: Grader, wrong: Bools, horizon: int
 ) -> Iterator[Finding]:
     """A cut is to blame where it hides more of the optimal value than the wrong action loses."""
     model, best = grader.model, grader.optimum
     if horizon * max(model.n_states, 1000) > MOST_BACKUPS:
         return
     seen = evaluate_policy(model, epsilon_greedy(model, best.greedy), horizon).values
-    loss = best.regret[np.arange(model.n_states), result.greedy]
+    loss = best.regret[np.arange(model.n_states), last.greedy]
     hidden = wrong & (np.abs(best.values - seen) > loss) & (loss > 0)
     if (unpaid := hidden & (seen == 0)).any():
         yield Finding(

@@ -1,25 +1,20 @@
 """How far a prediction's estimates can be trusted: their errors, and the reasons to have none."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.special import stdtrit
 
 from mcframe._util.arrays import Bools, Floats
+from mcframe.judge.causes import NO_SAMPLES
+from mcframe.judge.exact_moments import spread
 from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.tally import Evidence
 from mcframe.learn.learner import Learner
-from mcframe.learn.settings import Settings
 from mcframe.messages import Finding, Message
-from mcframe.plugin.faults import unseeded
-from mcframe.plugin.fingerprint import mentions
 from mcframe.plugin.protocol import ANY
-from mcframe.results.evaluation import Evaluation
-from mcframe.results.result import Findings
 from mcframe.worlds.names import state_names
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, known_model
 
 # With fewer effective samples, the scatter of unequal weights is no guide to the error.
 ENOUGH_WEIGHTED = 100
@@ -37,64 +32,45 @@ class Precision(NamedTuple):
     notes: list[Finding]
 
 
-def with_estimates(evaluation: Evaluation, learner: Learner) -> Evaluation:
-    """`evaluation` has the exact values, if there are any, and `learner` has done its episodes."""
-    world, settings, run = evaluation.world, learner.settings, cast(Prediction, learner.run)
-    terminal = np.append(world.model.terminal, False)
+class StateEstimates(NamedTuple):
+    """`fields` are those of an `Evaluation`."""
+
+    fields: dict[str, Any]
+    notes: list[Finding]
+
+
+def state_estimates(
+    world: World, learner: Learner, values: Floats | None, q: Floats | None
+) -> StateEstimates:
+    """`values` and `q` are the exact ones, if the model is known."""
+    settings, run = learner.settings, cast(Prediction, learner.run)
+    terminal = np.append(run.n_actions == 0, False)
     is_known = (run._weights > 0) | (run._values != run._initial) | terminal
-    exact = estimates = np.where(is_known, run._values, np.nan)
-    if evaluation.values is not None and evaluation.q is not None:
-        exact = np.append(evaluation.values, evaluation.q[settings.start])
-    errors, margins, sizes, notes = _precision(
-        world,
-        run._evidence,
-        estimates,
-        exact,
-        is_mean=settings.average == "mean" and not run._bootstraps,
-    )
+    estimates = np.where(is_known, run._values, np.nan)
+    exact = None if values is None or q is None else np.append(values, q[settings.start])
+    errors, margins, sizes, notes = _precision(world, learner, estimates, exact)
     errors[terminal] = 0
     has_pair = settings.start[1] != ANY
-    return replace(
-        evaluation,
-        estimates=estimates[:-1],
-        standard_errors=errors[:-1],
-        intervals=np.stack([estimates - margins, estimates + margins], axis=1)[:-1],
-        effective_sample_sizes=None if run._bootstraps else sizes[:-1],
-        pair_estimate=(float(estimates[-1]), float(errors[-1])) if has_pair else None,
-        findings=Findings((), (*evaluation.findings.notes, *_warnings(settings, run), *notes)),
-    )
-
-
-def _warnings(settings: Settings, run: Prediction) -> Iterator[Finding]:
-    yield from unseeded(settings.options)
     if not run.visits.any():
-        yield Finding(
-            "no-samples",
-            "Likely cause: no sample was taken. A visit strategy must set `is_sample` in place.",
-        )
-    if run._clipped:
-        yield Finding(
-            "step-clipped",
-            "In {n:sample|samples}, α times the importance ratio was over 1 and was cut to 1, "
-            "which biases the estimates. Lower --alpha.",
-            n=run._clipped,
-        )
-    is_off_policy = not np.allclose(run._target, run._rows)
-    if is_off_policy and "target" not in mentions(settings.algo.function):
-        yield Finding(
-            "behavior-ignored",
-            "{algo} never asks for run.target, so it estimates the values of --behavior, not "
-            "those of the policy.",
-            algo=settings.algo.name,
-        )
+        notes.insert(0, NO_SAMPLES)
+    fields = {
+        "estimates": estimates[:-1],
+        "standard_errors": errors[:-1],
+        "intervals": np.stack([estimates - margins, estimates + margins], axis=1)[:-1],
+        "effective_sample_sizes": None if run._bootstraps else sizes[:-1],
+        "pair_estimate": (float(estimates[-1]), float(errors[-1])) if has_pair else None,
+    }
+    return StateEstimates(fields, notes)
 
 
 def _precision(
-    world: World, evidence: Evidence, estimates: Floats, exact: Floats, is_mean: bool
+    world: World, learner: Learner, estimates: Floats, known: Floats | None
 ) -> Precision:
-    """Where there are no `exact` values, the estimates stand in for them."""
+    """Where no values are `known`, the estimates stand in for them."""
+    run, exact = cast(Prediction, learner.run), estimates if known is None else known
+    evidence, is_mean = run._evidence, learner.settings.average == "mean" and not run._bootstraps
     errors, sizes = evidence.values.means_and_errors()[1], evidence.hidden.effective_sizes()
-    notes = []
+    notes, sample_errors = [], errors.copy()
     if not is_mean:
         errors[:] = np.nan
         notes.append(
@@ -136,19 +112,57 @@ def _precision(
                 bias=most,
             )
         )
+    margins = stdtrit(np.maximum(sizes - 1, 1), 0.975) * errors
+    if known is not None and is_mean:
+        true_errors, true_margins = _from_model(world, learner, known)
+        is_usable = ~collapsed & np.isfinite(estimates)
+        # A sample that missed a rare outcome understates its error.
+        errors = np.where(is_usable & (true_errors > 2 * errors + noise), true_errors, errors)
+        margins = np.where(is_usable, np.fmax(margins, true_margins), np.nan)
     has_scatter = (errors > noise / 10) & np.isfinite(exact)
-    if (few := has_scatter & (sizes < FEW_EPISODES)).any():
+    if known is None and (few := has_scatter & (sizes < FEW_EPISODES)).any():
         notes.append(
             Finding(
                 "few-episodes",
-                "Fewer than {n} episodes count at {states}. The intervals allow for that by "
-                "Student's t, but are too narrow if some returns are rare and far from the rest.",
+                "Fewer than {n} episodes count at {states}, which is too few for an interval.",
                 n=FEW_EPISODES,
                 states=_named(world, few),
             )
         )
-    margins = stdtrit(np.maximum(sizes - 1, 1), 0.975) * errors + np.where(shows, bias, 0)
+        has_scatter &= ~few
+    if (
+        unbounded := has_scatter
+        & (margins > np.abs(np.nan_to_num(exact)).max() * 1e6 + 1e6 * np.nan_to_num(sample_errors))
+    ).any():
+        notes.append(
+            Finding(
+                "variance-unbounded",
+                "At {states} the weighted returns have no finite variance, so there is no "
+                "interval. Choose a --behavior nearer to the policy.",
+                states=_named(world, unbounded),
+            )
+        )
+        errors[unbounded], has_scatter = np.nan, has_scatter & ~unbounded
+    margins += np.where(shows, bias, 0)
     return Precision(errors, np.where(has_scatter, margins, np.nan), sizes, notes)
+
+
+def _from_model(world: World, learner: Learner, known: Floats) -> tuple[Floats, Floats]:
+    """The true standard errors, and margins that cover 95% even of very skewed samples."""
+    settings, evidence = learner.settings, cast(Prediction, learner.run)._evidence
+    target = cast(Floats, settings.target)
+    behavior = target if settings.behavior is None else settings.behavior
+    is_ordinary = behavior is not target and np.allclose(evidence.values.n, evidence.ratios.n)
+    steps = settings.length + settings.tail
+    variance, kurtosis = (
+        np.append(part, part[settings.start[0]])
+        for part in spread(known_model(world), target, behavior, known[:-1], steps, is_ordinary)
+    )
+    episodes = evidence.ratios.episodes.clip(1)
+    errors = np.sqrt(variance / episodes)
+    # Fitted to Poisson counts of a rare outcome. Chebyshev's 4.47 holds for any distribution.
+    widths = np.minimum(1.96 + 0.5 * np.sqrt((kurtosis - 3).clip(0) / episodes), 4.47)
+    return errors, widths * errors
 
 
 def _collapsed(evidence: Evidence) -> Bools:

@@ -9,7 +9,7 @@ from mcframe._util.arrays import Floats, marked
 from mcframe.judge.exact.grade import Grade
 from mcframe.judge.exact.grading import Grader
 from mcframe.judge.exact.policy_values import evaluate_policy
-from mcframe.learn.learner import Snapshot
+from mcframe.learn.snapshot import Snapshot
 from mcframe.messages import Finding
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.model.reach import reachable

@@ -1,7 +1,7 @@
 """A run's grade, and the verdict that it comes to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from mcframe.judge.exact.optimal import UnboundedError
 from mcframe.judge.near_ties import near_ties
 from mcframe.judge.stochastic import stochastic_grade, stochastic_verdict
 from mcframe.learn.job import Job
-from mcframe.learn.learner import Learner, Snapshot
+from mcframe.learn.learner import Learner
+from mcframe.learn.snapshot import Snapshot
 from mcframe.messages import Finding
-from mcframe.results.result import Findings, Result
+from mcframe.plugin.faults import asking
+from mcframe.plugin.kinds import described
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_name, state_names
-from mcframe.worlds.policies import epsilon_greedy
 from mcframe.worlds.world import World, known_model
 
 # Past this, solving takes longer than most runs, so it has to be asked for.
@@ -48,24 +49,28 @@ def grader_for(world: World, exact: bool | None) -> Grader | Finding:
         )
 
 
-def graded(
-    result: Result, job: Job, learner: Learner, grader: Grader | Finding, with_causes: bool
-) -> Result:
-    """The result with its grade and its findings."""
+class Judgement(NamedTuple):
+    grade: Grade | None
+    verdict: tuple[Finding, ...]
+    notes: tuple[Finding, ...]
+
+
+def judged(
+    last: Snapshot, job: Job, learner: Learner, grader: Grader | Finding, with_causes: bool
+) -> Judgement:
     if isinstance(grader, Finding):
-        return replace(result, findings=Findings((grader,), (*warnings(job),)))
+        return Judgement(None, (grader,), (*warnings(job),))
     if job.settings.algo.learns_policy:
-        grade = stochastic_grade(grader.model, result.policy, grader.grade(result.greedy))
-        findings = Findings((*stochastic_verdict(job.world, grade),), (*warnings(job),))
-        return replace(result, exact=grade, findings=findings)
-    epsilon = _epsilon(grader.model, result.history[-1], learner.policy.is_improved)
+        grade = stochastic_grade(grader.model, last.policy, grader.grade(last.greedy))
+        return Judgement(grade, (*stochastic_verdict(job.world, grade),), (*warnings(job),))
+    epsilon = _last_epsilon(learner)
     try:
-        grade = grader.grade(result.greedy, epsilon)
+        grade = grader.grade(last.greedy, epsilon)
     except UnboundedError:
-        grade = grader.grade(result.greedy)
-    losses = grader.losses(result.greedy)
+        grade = grader.grade(last.greedy)
+    losses = grader.losses(last.greedy)
     is_explained = with_causes and grade.wrong_action.any()
-    close = near_ties(result, grader) if is_explained else None
+    close = near_ties(last, job.settings.average, grader) if is_explained else None
     verdict = [*_verdict(job.world, grade, losses, close, job.settings.algo.exploring_starts)]
     if grade.soft_gap is not None and grade.soft_gap < np.inf:
         soft = {"epsilon": epsilon, "loss": grade.soft_gap}
@@ -84,8 +89,8 @@ def graded(
                 **soft,
             )
         )
-    found = [] if close is None else causes(job, result, learner, grader, grade, close)
-    return replace(result, exact=grade, findings=Findings((*verdict,), (*warnings(job), *found)))
+    found = [] if close is None else causes(job, last, learner, grader, grade, close)
+    return Judgement(grade, (*verdict,), (*warnings(job), *found))
 
 
 def interim(
@@ -98,22 +103,14 @@ def interim(
     )
 
 
-def _epsilon(model: Model, last: Snapshot, improved: Bools) -> float | None:
-    """ε, if the policy is ε-greedy with one ε > 0 in every state that was improved.
-
-    A policy type only gives probabilities, so they are all that can tell, whoever wrote it.
-    """
-    sizes = model.available.sum(axis=1)
-    telling = np.flatnonzero(improved & (sizes > 1))
-    if not telling.size:
+def _last_epsilon(learner: Learner) -> float | None:
+    """Of the policy that was learned, if its type declares that it is ε-greedy."""
+    settings = learner.settings
+    if not settings.policy or settings.algo.off_policy or not learner.improved().any():
         return None
-    state = telling[0]
-    epsilon = float(f"{last.policy[state, model.available[state]].min() * sizes[state]:.12g}")
-    if not 0 < epsilon <= 1:
-        return None
-    expected = epsilon_greedy(model, last.greedy, epsilon)
-    fits = np.allclose(last.policy[improved], expected[improved], rtol=1e-9, atol=0)
-    return epsilon if fits else None
+    with asking(described(settings.policy)):
+        options = settings.options[settings.policy]
+        return settings.policy.epsilon_at(learner.clock.progress(), options) or None
 
 
 def _verdict(

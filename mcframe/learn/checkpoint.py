@@ -4,12 +4,13 @@ The names are part of the saved-run format. To change one needs a migration.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcframe._util.errors import Refusal
+from mcframe.learn.kernel.control import Control
 from mcframe.learn.kernel.estimates import Worklist
 from mcframe.learn.kernel.policy import UNEVEN
 from mcframe.learn.learner import Learner
@@ -25,7 +26,7 @@ SAVED = {
     "filled": "states has size",
     "earnings": "total_reward total_return starts",
 }
-RETURNS = "earnings.returns"
+RETURNS, TWISTERS = "earnings.returns", "chance.twisters"
 
 STATE_DOES_NOT_FIT = translatable("its `{name}` is missing, or doesn't fit its world and plugins.")
 
@@ -40,6 +41,8 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
         # Release 0.1.0 kept no earnings, so totals that begin now would be wrong.
         unknown = {f"earnings.total_{name}": np.array(np.nan) for name in ("reward", "return")}
         state = {**state, **unknown, "earnings.starts": learner.episode.totals.starts}
+    if learner.twisters is not None:
+        state = {TWISTERS: learner.twisters, **state}
     for key, holder, name in _places(learner):
         stored, own = state.get(key), np.asarray(holder[name])
         if stored is None or (stored.shape, stored.dtype) != (own.shape, own.dtype):
@@ -49,7 +52,7 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
         else:
             holder[name] = stored.item()
     _check_indices(learner)
-    estimates = learner.policy.estimates
+    estimates = _control(learner)._estimates
     # Which pairs of a sampled state are out of date isn't saved: to settle the others is harmless.
     estimates.unsettled.hold((estimates.sampled.has[:, None] & learner.action_index.used).ravel())
     returns = learner.returns()
@@ -59,8 +62,13 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
     returns[:] = stored
 
 
+def _control(learner: Learner) -> Control:
+    """Only runs of control are saved."""
+    return cast(Control, learner.run)
+
+
 def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
-    policy, estimates = learner.policy, learner.policy.estimates
+    policy, estimates = _control(learner)._policy, _control(learner)._estimates
     parts = learner.clock, policy.rng, estimates, estimates.sampled, policy, policy.filled
     for part, (part_name, names) in zip(
         (*parts, learner.episode.totals), SAVED.items(), strict=True
@@ -68,27 +76,34 @@ def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
         for name in names.split():
             yield f"{part_name}.{name}", vars(part), name
     # These are kept only by the runs that use them, so older files lack nothing.
-    horizon, scout = learner.episode.horizon, learner.run._focus
+    horizon, focus = learner.episode.horizon, _control(learner)._focus
     if horizon.adapts:
         yield from ((f"horizon.{name}", vars(horizon), name) for name in ("need", "steps"))
-    if scout.share:
-        yield from ((f"scout.{name}", vars(scout), name) for name in ("state", "starts"))
+    if focus.share:
+        yield from ((f"scout.{name}", vars(focus), name) for name in ("state", "starts"))
     if estimates.forgives:
         yield "estimates.start_weights", vars(estimates), "start_weights"
+    if learner.twisters is not None:
+        yield TWISTERS, vars(learner), "twisters"
     for name in learner.tables:
         yield f"table.{name}", learner.tables, name
 
 
 def _check_indices(learner: Learner) -> None:
     """Compiled code trusts these, and a file can hold anything."""
-    policy, horizon, scout = learner.policy, learner.episode.horizon, learner.run._focus
+    policy, horizon, focus = (
+        _control(learner)._policy,
+        learner.episode.horizon,
+        _control(learner)._focus,
+    )
     if not (
         (np.maximum(policy.best, policy.peak) < policy.n_actions.clip(1)).all()
         and (policy.n_actions[policy.explore_below > 0] == policy.width).all()
         and (policy.explore_below >= UNEVEN).all()
         and 0 < horizon.need < np.inf
-        and 0 <= scout.starts <= learner.clock.episodes
-        and (scout.state == ANY or scout.state in np.flatnonzero(policy.n_actions))
+        and 0 <= focus.starts <= learner.clock.episodes
+        and (focus.state == ANY or focus.state in np.flatnonzero(policy.n_actions))
+        and (learner.twisters is None or np.isin(learner.twisters["pos"], range(625)).all())
         and _is_sound(policy.filled)
         and _is_sound(policy.estimates.sampled)
         and 0 <= learner.clock.episodes <= learner.clock.steps < 2**62

@@ -30,11 +30,8 @@ class Interrupts:
             threading.current_thread() is threading.main_thread()
             and signal.getsignal(signal.SIGINT) is signal.default_int_handler
         )
-        # A call to another thread would slow very short runs, and the built-in plugins all end.
-        may_hang = not settings.interpret and not all(
-            plugin.function.__module__.startswith(("mcframe_builtin.", "mcframe."))
-            for plugin in settings.options
-        )
+        # A call to another thread would slow very short runs.
+        may_hang = not (settings.interpret or settings.is_built_in)
         self._has_thread = may_hang and self._is_ours_to_handle
         self._deadline = float("inf")
         self._calls: SimpleQueue[tuple[Callable[[int], None], int] | None] = SimpleQueue()

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Floats, listed
+from mcframe.learn.predicting import FIXED, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, TABLES, Settings, drop_none
 from mcframe.learn.starts import start_name
 from mcframe.plugin.environment_hash import environment_hash
@@ -26,7 +27,7 @@ from mcframe.worlds.world import World
 
 # Stored studies are keyed by this. Raise it whenever a seed's numbers or their grade change:
 # tests/study/test_results_version.py notices.
-RESULTS_VERSION = "2"
+RESULTS_VERSION = "3"
 MODEL_ARRAYS = ("start", "offsets", "probability", "next_state", "reward", "ends")
 # These only lead to the world and to other settings, which speak for themselves.
 INDIRECT = {"source", "set", "parameters"}
@@ -97,6 +98,8 @@ def recorded(settings: Settings, world: World) -> dict[str, Any]:
     values = {name: getattr(settings, name) for name in DECLARED}
     options = {f"{p.name}.{k}": v for p, own in settings.options.items() for k, v in own.items()}
     named = {name: getattr(value, "name", value) for name, value in values.items()}
+    if settings.evaluate is not None:
+        named["policy"], options[TARGETS_EPSILON] = FIXED, settings.epsilon or None
     return named | {"start": start_name(settings.start, world), "options": drop_none(options)}
 
 
@@ -143,8 +146,7 @@ def _quoted(word: str) -> str:
 
 
 def _words(flags: Mapping[str, Sequence[Any]]) -> Iterator[str]:
-    for key, values in flags.items():
-        name = key.removeprefix(".")
+    for name, values in flags.items():
         flag = "set" if name == "changes" else name.replace("_", "-")
         for value in values:
             if "." in name:

@@ -6,22 +6,15 @@ from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe.learn import defaults
 from mcframe.learn.settings import Settings
-from mcframe.plugin import Algorithm, Option, PolicyType, Setup
-from mcframe.plugin.fingerprint import mentions
+from mcframe.plugin import Algorithm, Option, Setup
 from mcframe.plugin.protocol import ANY
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.policies import soften
-from mcframe.worlds.process import Process
+from mcframe.worlds.process import Gives, Process
 
 MONTE_CARLO = "mc"
-
-
-def _never_asked() -> None:
-    """A prediction improves no state, so its policy type is never called."""
-
-
-_EPSILON = Option("epsilon", None, "The chance of a random action.", type=float, low=0, high=1)
-FIXED = PolicyType("fixed", _never_asked, options=[_EPSILON])
+# What a record says for the policy type, and its key for the ε of the policy that is evaluated.
+FIXED, TARGETS_EPSILON = "fixed", "fixed.epsilon"
+EPSILON = Option("epsilon", 0.0, "The chance of a random action.", low=0, high=1)
 
 
 def as_prediction(algo: Algorithm) -> Algorithm:
@@ -32,10 +25,8 @@ def as_prediction(algo: Algorithm) -> Algorithm:
             "values. Try mc, td0 or tdn.",
             algo=algo.name,
         )
-    if algo.control and "v" not in mentions(prediction):
-        algo = replace(
-            algo, visit=algo.visit and "first", average=algo.average and "mean", defaults={}
-        )
+    if algo.control and algo.visit and not algo.bootstraps:
+        algo = replace(algo, visit="first", average=algo.average and "mean", defaults={})
     return replace(
         algo,
         function=prediction,
@@ -49,7 +40,7 @@ def as_prediction(algo: Algorithm) -> Algorithm:
 def target_of(settings: Settings, model: Process) -> Floats | None:
     if settings.evaluate is None:
         return None
-    target = soften(model, settings.evaluate, settings.options[settings.policy]["epsilon"] or 0.0)
+    target = soften(model, settings.evaluate, settings.epsilon)
     acting = target if settings.behavior is None else settings.behavior
     if (missed := ((target > 0) & (acting == 0)).any(axis=1)).any():
         raise Refusal(
@@ -60,11 +51,15 @@ def target_of(settings: Settings, model: Process) -> Floats | None:
     return target
 
 
+def starts_everywhere(settings: Settings, model: Process) -> bool:
+    """With no start, a prediction plays its episodes from each state in turn, if all are known."""
+    is_open = settings.target is not None and settings.start[0] == ANY
+    return is_open and Gives.PROBABILITIES in model.gives
+
+
 def episode_budget(settings: Settings, model: Process) -> int | None:
-    """With no start, a prediction plays its episodes from each state in turn."""
     episodes = min(filter(None, (settings.episodes, settings.own_episodes)), default=None)
-    takes_turns = settings.target is not None and settings.start[0] == ANY
-    if episodes and takes_turns and isinstance(model, Model):
+    if episodes and starts_everywhere(settings, model):
         return episodes * int((~model.terminal).sum())
     return episodes
 

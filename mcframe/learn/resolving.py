@@ -1,19 +1,17 @@
 """From what a user asks for to every setting of a run, checked."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from mcframe._util.errors import PluginError, Refusal
 from mcframe.learn import defaults
-from mcframe.learn.predicting import FIXED, MONTE_CARLO, as_prediction
+from mcframe.learn.predicting import EPSILON, MONTE_CARLO, TARGETS_EPSILON, as_prediction
 from mcframe.learn.settings import DECLARED, FOR_CONTROL, Given, Settings, checked, drop_none
 from mcframe.learn.starts import find_start
 from mcframe.messages import Message, translatable
 from mcframe.plugin import Algorithm, PolicyType, Setup, VisitStrategy
-from mcframe.plugin.faults import asking, unseeded
-from mcframe.plugin.fingerprint import mentions
+from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import Plugin, described
 from mcframe.plugin.registry import Registry
 from mcframe.worlds.model.model import Model
@@ -33,7 +31,7 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
             algo=algo.name,
             name=name.replace("_", "-"),
         )
-    for table in policy.tables:
+    for table in policy.tables if policy else ():
         if table not in algo.tables and any(table.name == other.name for other in algo.tables):
             raise PluginError(
                 "The algorithm and the policy type both have a table `{name}`, so they share it. "
@@ -75,15 +73,12 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
         "initial_q": given.get("initial_q", _initial_q(algo, average, setup)),
         "alpha": checked("alpha", alpha) if average == "constant" else None,
         "initial_policy": given.get("initial_policy"),
+        "epsilon": 0.0
+        if policy
+        else EPSILON.checked(given.get(TARGETS_EPSILON, given.get("epsilon", 0))),
         "interpret": asked["interpret"] or not can_compile,
     }
     return Settings(**asked | resolved)
-
-
-def warn_unseeded(settings: Settings, registry: Registry) -> None:
-    """A plugin that is passed as itself was never loaded, so this is the first sight of it."""
-    for finding in unseeded(p for p in settings.options if registry.origin(p) is None):
-        warnings.warn(str(finding), RuntimeWarning, stacklevel=2)
 
 
 def applicable(given: Given, registry: Registry) -> dict[str, Any]:
@@ -97,7 +92,6 @@ def stray_option(key: str, plugins: Iterable[Plugin], registry: Registry) -> Ref
     takers: list[Message | str] = [described(p) for p in registry.learners if _takes(p, key)]
     if key == "alpha":
         takers.append("--average constant")
-    key = key.removeprefix(".")
     flag = f"--option {key}" if "." in key else "--" + key.replace("_", "-")
     code = (
         translatable(
@@ -114,12 +108,10 @@ def stray_option(key: str, plugins: Iterable[Plugin], registry: Registry) -> Ref
 
 def _chosen(
     given: Given, registry: Registry
-) -> tuple[Algorithm, PolicyType, VisitStrategy | None, list[Plugin]]:
+) -> tuple[Algorithm, PolicyType | None, VisitStrategy | None, list[Plugin]]:
     if "evaluate" in given:
-        algo, policy = (
-            as_prediction(registry.find(Algorithm, given.get("algo", MONTE_CARLO))),
-            FIXED,
-        )
+        algo = as_prediction(registry.find(Algorithm, given.get("algo", MONTE_CARLO)))
+        policy = None
     else:
         algo = registry.find(Algorithm, checked("algo", given.get("algo")))
         policy = registry.find(PolicyType, given.get("policy", algo.policy))
@@ -196,7 +188,7 @@ def _options(plugin: Plugin, given: Given, algo: Algorithm, setup: Setup) -> dic
     for option in plugin.options:
         key = f"{plugin.name}.{option.name}"
         shared = given.get(option.name) if _is_option(option.name) else None
-        value = given.get(key, given.get(f".{option.name}", shared))
+        value = given.get(key, shared)
         if value is None:
             value = _default(algo, key, option.default, replace(setup, options=values))
         values[option.name] = None if value is None else option.checked(value)
@@ -209,9 +201,7 @@ def _unused(given: Given, algo: Algorithm) -> list[str]:
     idle = [k for k, does in fixed.items() if not getattr(algo, k) and given.get(k, does) != does]
     if given.get("horizon") == "adaptive" and ("evaluate" in given or not algo.tail):
         idle.append("horizon")
-    if given.get("focus") and (
-        "evaluate" in given or "exploring_start" not in mentions(algo.function)
-    ):
+    if given.get("focus") and (not (algo.exploring_starts and algo.takes_focus)):
         idle.append("focus")
     if "evaluate" in given:
         return idle + [name for name in ("policy", "initial_policy", "initial_q") if name in given]
@@ -221,6 +211,8 @@ def _unused(given: Given, algo: Algorithm) -> list[str]:
 def _strays(given: Given, algo: Algorithm, plugins: list[Plugin]) -> list[str]:
     """The options that none of the plugins takes."""
     strays = [key for key in given if _is_option(key) and not any(_takes(p, key) for p in plugins)]
+    if "evaluate" in given:
+        strays = [key for key in strays if key not in ("epsilon", TARGETS_EPSILON)]
     return [k for k in strays if k != "alpha" or _average(given, algo, plugins) != "constant"]
 
 

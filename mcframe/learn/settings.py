@@ -5,10 +5,12 @@ follow from it. To add a setting, declare it here and read it where it matters.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from mcframe._util.arrays import Floats
+from mcframe._util.numbers import parse_number
 from mcframe.plugin import Algorithm, Option, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
 from mcframe.worlds.model.model import MAX_REWARD
@@ -44,11 +46,12 @@ def _setting(panel: str, default: Any, help: str, is_axis: bool = True, **limits
 class Settings:
     """A run's settings, resolved. It ends at `steps`, `episodes` or `own_episodes`.
 
-    `target` is the policy to `evaluate`, once its ε is applied. It is None in a run of control.
+    `target` is the policy to `evaluate`, once `epsilon` is applied to it. A run of control has
+    none, and a prediction has no policy type.
     """
 
     algo: Algorithm = _setting(METHOD, "es", "An algorithm of `mcframe plugins`.")
-    policy: PolicyType = _setting(
+    policy: PolicyType | None = _setting(
         METHOD, None, "A policy type, in place of the algorithm's own.", type=str
     )
     visit: VisitStrategy | None = _setting(
@@ -118,7 +121,13 @@ class Settings:
 
     options: Mapping[Plugin, Mapping[str, Any]]
     own_episodes: int | None
+    epsilon: float = 0.0
     target: Floats | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        """Our own plugins always end their episodes, and draw only from the run's seed."""
+        return all(p.function.__module__.startswith("mcframe_builtin.") for p in self.options)
 
 
 DECLARED: dict[str, Setting] = {
@@ -145,21 +154,16 @@ def parse(option: Option, text: str) -> Any:
     if option.type is bool:
         value = {"true": True, "false": False}.get(text.lower(), text)
     elif option.type is not str:
-        try:
-            value = _number(text.replace("−", "-"))
-        except (ValueError, ZeroDivisionError):
-            value = text
+        value = _number(text)
     return option.checked(value)
 
 
-def fraction(text: str) -> float:
-    """A number as it is typed, such as −0.5, 1e7 or 1/3."""
-    above, slash, below = text.replace("−", "-").partition("/")
-    return float(above) / float(below) if slash else float(above)
-
-
-def _number(text: str) -> float:
-    return int(text) if text.lstrip("+-").replace("_", "").isdecimal() else fraction(text)
+def _number(text: str) -> float | str:
+    """A whole number keeps all its digits, and what is no number stays text."""
+    if text.lstrip("+-").replace("_", "").isdecimal():
+        with suppress(ValueError):
+            return int(text)
+    return text if (number := parse_number(text)) is None else number
 
 
 def drop_none(found: Given) -> dict[str, Any]:

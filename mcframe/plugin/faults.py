@@ -8,13 +8,23 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mcframe._util.errors import InputError, PluginError, RowError, message_of
-from mcframe.messages import Finding, Message, translatable
-from mcframe.plugin.fingerprint import uses_global_chance
-from mcframe.plugin.kinds import ROLES, Plugin, described
+from mcframe.messages import Message, translatable
+from mcframe.plugin.kinds import Plugin, described
 
 PACKAGE = Path(__file__).parents[1]
 _WRITES_INPUT = re.compile(r"\s*(q|visits|keys|run\.\w+)(\[.*\] *[-+*/]?| *[-+*/])=(?!=)")
-_LACKS = re.compile(r"attribute '(q|best|v)'.* (Run|Prediction)\b")
+ONE_SIDED = [
+    "v",
+    "q",
+    "best",
+    "update",
+    "assign",
+    "nudge",
+    "forget",
+    "policy_changed",
+    "exploring_start",
+]
+_LACKS = re.compile(rf"attribute '({'|'.join(ONE_SIDED)})'.* (Control|Prediction)\b")
 
 READ_ONLY = translatable(
     "`q`, `visits`, `keys` and the arrays of `run` are read-only. Write `q = q - 1`, not `q -= "
@@ -39,22 +49,6 @@ def not_offered(name: str) -> Message:
 
 def is_kernels_own(function: Callable[..., object]) -> bool:
     return function.__module__.startswith("mcframe.learn.")
-
-
-def unseeded(plugins: Iterable[Plugin]) -> list[Finding]:
-    """A warning for each that draws chance of its own. A world source may, with its own seed."""
-    return [
-        Finding(
-            "global-chance",
-            "There is a use of `random` or `np.random` in {plugin}. The run's seed doesn't reach "
-            "those, so one seed may give two results. Take chance from the run, as with "
-            "run.random().",
-            plugin=described(plugin),
-        )
-        for plugin in plugins
-        if isinstance(plugin, tuple(ROLES))
-        and uses_global_chance((plugin.function, getattr(plugin, "prediction", None)))
-    ]
 
 
 def cannot_compile(function: Callable[..., object], line: int | None, cause: str) -> PluginError:
@@ -96,9 +90,9 @@ def failed(
     if (
         isinstance(error, AttributeError)
         and is_kernels_own(type(error.obj))
-        and error.name in ("q", "best", "v")
+        and error.name in ONE_SIDED
     ):
-        failure = not_offered(error.name)
+        failure = not_offered(str(error.name))
     if isinstance(error, ValueError) and _WRITES_INPUT.match(frame.line or ""):
         failure = Message(READ_ONLY)
     return _at(frame.filename, frame.lineno or 1, failure)

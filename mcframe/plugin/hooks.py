@@ -8,7 +8,7 @@ from mcframe.plugin.kinds import Plugin
 
 PROJECT = "mcframe"
 # Rises with each addition. A module that needs one says so with `MCFRAME_CONTRACT = N`.
-CONTRACT = 2
+CONTRACT = 3
 
 hookimpl = pluggy.HookimplMarker(PROJECT)
 hookspec = pluggy.HookspecMarker(PROJECT)

@@ -87,6 +87,10 @@ class Algorithm(Plugin):
     control           False if it only predicts; its one function is then the prediction
     learns_policy     whether it learns probabilities, in a table that its policy type shares;
                       those are then graded, and not the greedy policy of q
+    bootstraps        whether its prediction builds on its own estimates. It then has no standard
+                      errors, and keeps the visit strategy, averaging and defaults of its control
+    takes_focus       False if it chooses its starts without `exploring_start`, which heeds --focus
+    follows_budget    whether it reads `progress`, so that a run with a new budget goes another way
     """
 
     kind = translatable("algorithm")
@@ -103,6 +107,9 @@ class Algorithm(Plugin):
     prediction: Callable[..., None] | None = None
     control: bool = True
     learns_policy: bool = False
+    bootstraps: bool = False
+    takes_focus: bool = True
+    follows_budget: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -118,12 +125,22 @@ class PolicyType(Plugin):
     share of the budget that is spent. It is asked again only when those may have changed. But one
     that has tables, or draws from `rng`, is asked anew for each action. A table that the algorithm
     declares too is shared with it. `explores` is False if it takes only `best`.
+
+    An ε-greedy type declares `epsilon`: a function of its options, and of `progress`, that gives
+    ε. A run is then graded against the best policy with that ε too.
     """
 
     kind = translatable("policy type")
     inputs = ("probabilities", "best", "q", "visits", "progress", "state", "rng")
 
     explores: bool = True
+    epsilon: Callable[..., float] | None = None
+
+    def epsilon_at(self, progress: float, options: Mapping[str, Any]) -> float | None:
+        if self.epsilon is None:
+            return None
+        offered = {**options, "progress": progress}
+        return self.epsilon(**{k: offered[k] for k in inspect.signature(self.epsilon).parameters})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -23,8 +23,8 @@ class Run(Protocol):
     The actions of state s are numbered from 0 to `n_actions[s] - 1`; a terminal state has none.
     Step t of the episode takes `actions[t]` in `states[t]` and is paid `rewards[t]`.
 
-    A prediction has `v`, and no `q` or `best`. It improves no policy, so there `update`, `assign`,
-    `nudge`, `forget` and `policy_changed` are errors.
+    Only a prediction has `v`. Only control has `q`, `best`, `exploring_start`, `update`, `assign`,
+    `nudge`, `forget` and `policy_changed`.
     """
 
     gamma: float

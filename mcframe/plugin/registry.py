@@ -16,7 +16,7 @@ import pluggy
 from mcframe._util.errors import InputError, PluginError, Refusal, message_of, reason_of
 from mcframe.messages import Message, suggestion, translated, words
 from mcframe.plugin import hooks
-from mcframe.plugin.faults import authors_place, unseeded
+from mcframe.plugin.faults import authors_place
 from mcframe.plugin.files import running
 from mcframe.plugin.kinds import ROLES, Plugin, described
 
@@ -30,7 +30,6 @@ class Registry:
     packages: dict[Plugin, str] = field(default_factory=dict)
     problems: list[Message] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    contracts: dict[Plugin, int] = field(default_factory=dict)
 
     def origin(self, plugin: Plugin) -> str | None:
         """Its package or file. An algorithm's prediction comes from where the algorithm does."""
@@ -70,7 +69,7 @@ class Registry:
 
     def extended(self, plugins: Iterable[str | os.PathLike[str] | Plugin]) -> "Registry":
         """With these plugins or their files too. They were asked for, so a fault is an error."""
-        more = Registry(dict(self.packages), list(self.problems), [], dict(self.contracts))
+        more = Registry(dict(self.packages), list(self.problems))
         for given in dict.fromkeys(p if isinstance(p, Plugin) else Path(p) for p in plugins):
             if isinstance(given, Plugin):
                 more.packages[given] = ""
@@ -87,7 +86,7 @@ class Registry:
         try:
             # What a module prints as it loads must not end up in our JSON.
             with redirect_stdout(sys.stderr):
-                contract, offered = _offered(load())
+                offered = _offered(load())
         except InputError as error:
             return [message_of(error)]
         except (Exception, SystemExit) as error:
@@ -95,15 +94,8 @@ class Registry:
             place = frame and f"({frame.filename}:{frame.lineno})"
             return [Message("{cause}{place:?}", cause=message_of(error), place=place)]
         faults = []
-        if package != hooks.PROJECT:
-            self.problems += unseeded(offered)
         for plugin in offered:
-            twin = self.named(type(plugin)).get(plugin.name)
-            if twin and self.packages[twin] == hooks.PROJECT and self.contracts[twin] > contract:
-                # It had the name before we did.
-                del self.packages[twin]
-                twin = None
-            if twin:
+            if twin := self.named(type(plugin)).get(plugin.name):
                 faults.append(
                     Message(
                         "{package} already has {plugin}.",
@@ -112,7 +104,7 @@ class Registry:
                     )
                 )
             else:
-                self.packages[plugin], self.contracts[plugin] = package, contract
+                self.packages[plugin] = package
         return faults
 
 
@@ -134,7 +126,7 @@ def installed() -> Registry:
     return registry
 
 
-def _offered(module: object) -> tuple[int, list[Plugin]]:
+def _offered(module: object) -> list[Plugin]:
     if (contract := getattr(module, "MCFRAME_CONTRACT", 1)) > hooks.CONTRACT:
         raise PluginError(
             "it was written for plugin contract {wanted}, and this mcframe has {known}. Upgrade "
@@ -159,7 +151,7 @@ def _offered(module: object) -> tuple[int, list[Plugin]]:
         raise PluginError(
             "it needs `@hookimpl def mcframe_plugins()`, returning a list of plugins."
         )
-    return contract, offered
+    return offered
 
 
 def load_file(path: Path) -> ModuleType:

@@ -7,8 +7,8 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe._util.display import Pictured
-from mcframe.learn.learner import Snapshot
 from mcframe.learn.settings import drop_none
+from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, listed
 from mcframe.judge.exact.grade import Grade
-from mcframe.learn.learner import Snapshot
+from mcframe.learn.snapshot import Snapshot
 from mcframe.worlds.names import state_labels
 from mcframe.worlds.world import World
 

@@ -11,7 +11,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints
 from mcframe._util.display import Pictured, Shown
 from mcframe.judge.exact.grade import Grade
-from mcframe.learn.learner import Snapshot
+from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
 from mcframe.learn.tracing import Round
 from mcframe.messages import Finding, sentences

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mcframe._util.arrays import Floats
 from mcframe._util.display import Traced
-from mcframe.learn.learner import Snapshot
+from mcframe.learn.snapshot import Snapshot
 from mcframe.worlds.world import World
 
 _Item = TypeVar("_Item")

@@ -23,7 +23,7 @@ from mcframe.judge.exact.grade import Grade
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.learn.kernel.reward_totals import MOST_RETURNS
-from mcframe.learn.learner import Snapshot
+from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import for_users
 from mcframe.messages import Finding, Message, translatable
 from mcframe.messages.languages import ENGLISH, speaking

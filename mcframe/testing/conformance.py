@@ -1,8 +1,9 @@
 """Tests a plugin against the contract. Its own indexing is always bounds-checked."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import prepare
 from mcframe.learn.checkpoint import load_state, save_state
 from mcframe.learn.kernel.bound import bind
+from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.rng import Rng
 from mcframe.learn.learner import Learner
 from mcframe.learn.tables import new_table
 from mcframe.messages import Message, translatable, translated, words
-from mcframe.plugin.fingerprint import mentions
+from mcframe.plugin import PolicyType
 from mcframe.plugin.kinds import ROLES, Algorithm, Metric, Plugin
 from mcframe.plugin.registry import Registry, installed
 from mcframe.testing.metric_claims import Claims, metric_claims
@@ -83,7 +85,7 @@ def checks(
             words("one seed gives one prediction"): suite.repeats,
             words("it predicts values that are known"): suite.predicts,
         }
-        if "target" in mentions(plugin.prediction):
+        if suite.uses_target():
             claims[words("it predicts them from another policy's episodes")] = lambda: (
                 suite.predicts(SKEWED)
             )
@@ -130,7 +132,7 @@ class _Suite:
     def probabilities(self) -> None:
         """The engine refuses a bad row when it meets one. A policy type is shown hard ones too."""
         settings = self.finished(interpret=True).settings
-        policy = settings.policy
+        policy = cast(PolicyType, settings.policy)
         rows = ([0.0], [0.0, 0.0], [1.0, -1.0, 1.0], [1e4, -1e4, 0.0], [-1e4, -1e4 - 1, -2e4, -3e4])
         for q, samples, progress in product(rows, (0, 1, 10**6), (0.0, 0.5, 1.0)):
             row, visits = np.zeros(len(q)), read_only(np.full(len(q), samples))
@@ -175,6 +177,11 @@ class _Suite:
                         chosen=chosen,
                         best=action,
                     )
+
+    def uses_target(self) -> bool:
+        with suppress(InputError):
+            return cast(Prediction, self.finished(interpret=True).run)._has_used_target
+        return False
 
     def predicts(self, behavior: list[list[float]] | None = None) -> None:
         """A constant step size leaves noise and a little bias, so the mean of seeds is judged."""

@@ -62,6 +62,8 @@ def mcframe_plugins() -> list[Algorithm]:
             visit="initial",
             average=None,
             exploring_starts=True,
+            takes_focus=False,
+            follows_budget=True,
             defaults={"horizon": large_worlds.horizon},
             episodes=episodes,
         )

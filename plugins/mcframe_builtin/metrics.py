@@ -6,8 +6,6 @@ import numpy as np
 
 from mcframe.plugin import Exact, Floats, Metric, Snapshot, hookimpl
 
-MCFRAME_CONTRACT = 2
-
 
 def gap(snapshot: Snapshot, exact: Exact) -> float:
     return float(exact.losses(snapshot)[exact.reachable].max())

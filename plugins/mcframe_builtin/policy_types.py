@@ -17,9 +17,13 @@ def epsilon_greedy(probabilities: Floats, best: int, epsilon: float) -> None:
 def decay(
     probabilities: Floats, best: int, progress: float, epsilon: float, epsilon_end: float
 ) -> None:
+    epsilon_greedy(probabilities, best, decayed(progress, epsilon, epsilon_end))
+
+
+def decayed(progress: float, epsilon: float, epsilon_end: float) -> float:
     # Like 1/k: a large ε soon gives way, because the best policy for it can be quite another.
     share = (1.0 - progress) / (1.0 + 100.0 * progress)
-    epsilon_greedy(probabilities, best, epsilon_end + (epsilon - epsilon_end) * share)
+    return epsilon_end + (epsilon - epsilon_end) * share
 
 
 def softmax(probabilities: Floats, q: Floats, temperature: float) -> None:
@@ -44,8 +48,15 @@ def mcframe_plugins() -> list[PolicyType]:
             epsilon_greedy,
             "The best action, or with chance ε any action",
             options=[epsilon],
+            epsilon=lambda epsilon: epsilon,
         ),
-        PolicyType("decay", decay, "ε-greedy, with ε falling toward 0", options=[first, last]),
+        PolicyType(
+            "decay",
+            decay,
+            "ε-greedy, with ε falling toward 0",
+            options=[first, last],
+            epsilon=decayed,
+        ),
         PolicyType(
             "softmax",
             softmax,

@@ -6,8 +6,6 @@ Where the policy itself acts, each importance ratio is 1.
 from mcframe.plugin import Algorithm, Option, Run, hookimpl
 from mcframe_builtin.offpolicy import SAMPLING, prediction
 
-MCFRAME_CONTRACT = 2
-
 
 def td0(run: Run) -> None:
     state, t = run.begin(), 0
@@ -52,6 +50,7 @@ def mcframe_plugins() -> list[Algorithm]:
             visit=None,
             average="constant",
             tail=False,
+            bootstraps=True,
             control=False,
         ),
         Algorithm(
@@ -62,6 +61,7 @@ def mcframe_plugins() -> list[Algorithm]:
             visit=None,
             average="constant",
             tail=False,
+            bootstraps=True,
             control=False,
         ),
     ]

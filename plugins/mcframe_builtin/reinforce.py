@@ -3,8 +3,6 @@
 from mcframe.plugin import Algorithm, Floats, Option, PolicyType, Run, Table, hookimpl
 from mcframe_builtin.policy_types import softmax
 
-MCFRAME_CONTRACT = 2
-
 
 def reinforce(
     run: Run, preferences: Floats, baseline: Floats, alpha: float, baseline_alpha: float

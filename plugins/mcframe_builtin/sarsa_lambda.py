@@ -2,7 +2,6 @@
 
 from mcframe.plugin import Algorithm, Floats, Ints, Option, Run, Table, hookimpl
 
-MCFRAME_CONTRACT = 2
 FADED = 1e-6
 
 

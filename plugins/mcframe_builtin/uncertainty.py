@@ -5,8 +5,6 @@ import math
 from mcframe.plugin import Floats, Ints, Option, PolicyType, Rng, Table, hookimpl
 from mcframe_builtin.policy_types import epsilon_greedy
 
-MCFRAME_CONTRACT = 2
-
 
 def thompson(
     probabilities: Floats,

@@ -26,7 +26,26 @@ def test_intervals_of_few_episodes_cover(episodes):
     model = one_step([np.random.default_rng(0).normal(size=400)])
     runs = [mcframe.evaluate(model, "uniform", episodes=episodes, seed=s) for s in range(400)]
     assert_covers(runs)
-    assert runs[0].codes == {"notes": ["few-episodes"]}
+
+
+@pytest.mark.parametrize("chance", [0.001, 0.0004])
+def test_intervals_cover_where_a_reward_is_rare_and_large(chance):
+    outcomes = [(chance, 0, 1000, True), *[((1 - chance) / 2, 0, r, True) for r in (-1, 1)]]
+    model = mcframe.Model.from_outcomes({0: {"go": outcomes}}, gamma=1)
+    assert_covers([mcframe.evaluate(model, "uniform", episodes=1000, seed=s) for s in range(200)])
+
+
+def test_an_off_policy_interval_covers_or_is_not_given():
+    world = mcframe.load_world(
+        "gamma 0.9\nstates a b t\nterminal t\na x -> a 0.5 reward 1, b 0.4 reward 0, t 0.1 reward 3\n"
+        "a y -> b reward -1\nb x -> a 0.7 reward 2, t 0.3 reward -4\n"
+        "b y -> b 0.5 reward 1, t 0.5 reward 0"
+    )
+    policy, asked = [[0.8, 0.2], [0.7, 0.3], [0, 0]], {"behavior": "uniform", "episodes": 1000}
+    runs = [mcframe.evaluate(world, policy, **asked, seed=seed) for seed in range(40)]
+    missed = [r.intervals[0, 0] > r.values[0] or r.values[0] > r.intervals[0, 1] for r in runs]
+    assert sum(missed) <= binom.ppf(0.99, len(runs), 0.05)
+    assert all(run.notes for run in runs if np.isnan(run.intervals[0]).any())
 
 
 @pytest.mark.parametrize("sampling", ["weighted", "ordinary"])

@@ -73,11 +73,11 @@ def reads_q(run):
     [
         (reads_q, "`run.q` means nothing in a prediction"),
         (lambda run: run.best[0], "`run.best` means nothing"),
-        (lambda run: run.update(0, 0, 1.0), "a prediction has none"),
-        (lambda run: run.assign(0, 0, 1.0), "a prediction has none"),
-        (lambda run: run.nudge(0, 0, 1.0), "a prediction has none"),
-        (lambda run: run.forget(), "a policy that improves"),
-        (lambda run: run.policy_changed(), "a policy that improves"),
+        (lambda run: run.update(0, 0, 1.0), "means nothing in a prediction"),
+        (lambda run: run.assign(0, 0, 1.0), "means nothing in a prediction"),
+        (lambda run: run.nudge(0, 0, 1.0), "means nothing in a prediction"),
+        (lambda run: run.forget(), "means nothing in a prediction"),
+        (lambda run: run.policy_changed(), "means nothing in a prediction"),
         (lambda run: (run.rollout(), run.v.fill(np.nan)), "finite"),
     ],
 )
@@ -98,16 +98,38 @@ def test_control_and_prediction_refuse_each_others_things():
         mcframe.evaluate(chain([1]), "uniform", algo="es", episodes=1)
 
 
-def test_a_bias_is_named():
+def test_what_would_bias_the_estimates_is_refused():
     def on_policy_only(run):
         run.average(0, run.rewards[: run.rollout()].sum())
 
     asked = {"behavior": SKEWED, "episodes": 2, "interpret": True}
-    for more, code in [
-        ({"algo": "tdn", "alpha": 1}, "step-clipped"),
-        ({"algo": Algorithm("x", on_policy_only, control=False)}, "behavior-ignored"),
+    for more, cause in [
+        ({"algo": "tdn", "alpha": 1}, "Lower --alpha"),
+        ({"algo": Algorithm("x", on_policy_only, control=False)}, "never asks for run.target"),
     ]:
-        assert code in mcframe.evaluate("russell-4x3", "uniform", **asked, **more).codes["notes"]
+        with pytest.raises(mcframe.InputError, match=cause):
+            mcframe.evaluate("russell-4x3", "uniform", **asked, **more)
+
+
+v = 0.0
+
+
+def with_a_global_named_v(run):
+    run.average(0, v + run.rewards[: run.rollout()].sum())
+
+
+def with_a_hidden_estimate(run):
+    steps = run.rollout()
+    run.average(0, run.rewards[0] + (run.v[run.states[1]] if steps > 1 else 0.0))
+
+
+def test_only_a_real_use_of_estimates_costs_the_standard_errors():
+    def errors(function):
+        algo = Algorithm("x", function, control=False)
+        return mcframe.evaluate("random-walk", "uniform", algo=algo, episodes=50).standard_errors
+
+    assert (errors(with_a_global_named_v)[1:-1] > 0).all()
+    assert np.isnan(errors(with_a_hidden_estimate)[1:-1]).all()
 
 
 def test_a_history_by_episode(cli):

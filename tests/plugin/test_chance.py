@@ -1,3 +1,4 @@
+import numpy as np
 import random
 from pathlib import Path
 
@@ -6,32 +7,19 @@ import pytest
 import mcframe
 from mcframe.plugin import VisitStrategy
 
-DICE = """
-import numpy as np
-from mcframe.plugin import VisitStrategy, hookimpl
 
-def mark(is_sample):
-    is_sample[0] = np.random.random() < 0.5
-
-@hookimpl
-def mcframe_plugins():
-    return [VisitStrategy("dice", mark, compiled=False)]
-"""
-
-
-def test_a_file_that_draws_its_own_chance_is_warned_of_as_it_loads(cli):
-    Path("dice.py").write_text(DICE)
-    assert "np.random" in cli("plugins --plugin dice.py").err
-    found = cli("run book-3x3 --plugin dice.py --visit dice --episodes 2 --json").json
-    assert "global-chance" in found["codes"]["notes"]
-
-
-def test_so_is_a_plugin_that_is_passed_as_itself():
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_seed_settles_the_global_generators_too_and_leaves_the_users_alone(compiled):
     def mark(is_sample):
-        is_sample[0] = random.random() < 0.5
+        is_sample[0] = random.random() + np.random.normal() < 0.5  # noqa: NPY002
 
-    with pytest.warns(RuntimeWarning, match="one seed may give two results"):
-        mcframe.run("book-3x3", visit=VisitStrategy("dice", mark, compiled=False), episodes=2)
+    def visits(seed, **more):
+        visit = VisitStrategy("dice", mark, compiled=compiled)
+        return mcframe.run("book-3x3", visit=visit, episodes=90, seed=seed, **more).visits.tolist()
+
+    before = random.getstate()
+    assert visits(0) == visits(0, record_every=7) != visits(1)
+    assert random.getstate() == before
 
 
 def test_the_seed_settles_which_of_two_best_actions_is_kept():

@@ -28,7 +28,7 @@ def agrees_with_interpreter(
     def outcome(advance: Callable[[int, bool], None]) -> list[Any]:
         try:
             with np.errstate(all="ignore"):
-                advance(loop.clock.steps + STEPS, len(loop.report) <= STEPS)
+                advance(loop.clock.steps + STEPS, len(loop.run.n_actions) <= STEPS)
             numbers = [attributes[name] for attributes, name, *_ in struct.numbers]
             return [np.array(numbers, np.float64), *(array.copy() for array in arrays)]
         finally:

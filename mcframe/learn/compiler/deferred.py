@@ -8,12 +8,10 @@ This leans hard on numba's private parts, so it is used only with the versions t
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
-from numba.np import linalg
 
 
 class DeferredCompiler(Compiler):
@@ -23,16 +21,10 @@ class DeferredCompiler(Compiler):
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Spares the compiler two things: a search for garbage, and an import of scipy.linalg."""
+    """The compiler makes many objects and little garbage, so collections only cost time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        # numba imports it only to see that it is there, and again if a plugin needs it.
-        ensure_blas, linalg.ensure_blas = linalg.ensure_blas, lambda: None
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            linalg.ensure_blas = ensure_blas
         yield
     finally:
         if was_collecting:

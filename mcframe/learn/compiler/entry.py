@@ -60,10 +60,10 @@ def _load(struct: Struct, on_compile: Callable[[], None]) -> Advance:
 
     entry_point = machine_code(_engine_digest() + struct.layout.name, compile_as)
 
-    def advance(until_steps: int, wants_report: bool) -> None:
+    def advance(until_steps: int, wants_policy: bool) -> None:
         struct.copy_in()
         try:
-            entry_point(struct.address, until_steps, wants_report)
+            entry_point(struct.address, until_steps, wants_policy)
         finally:
             struct.copy_out()
 

@@ -38,8 +38,8 @@ def _compile(layout: Layout, build: str) -> Any:
     linker = Linker(build)
     loop_at = pointer_to(ObjectType(layout, build, linker.link))
 
-    def advance(address: int, until_steps: int, wants_report: bool) -> None:
-        loop_at(address).advance(until_steps, wants_report)
+    def advance(address: int, until_steps: int, wants_policy: bool) -> None:
+        loop_at(address).advance(until_steps, wants_policy)
 
     advance.__module__ = HOME
     advance.__qualname__ += build
@@ -87,6 +87,7 @@ class Linker:
         self.linked[function] = compiled
         if is_plugins:
             self._note_failures(function, compiled)
+            namespace["reversed"] = _reversed
         else:
             namespace.update(BUILTINS)
 
@@ -147,6 +148,10 @@ def _cause(error: Exception) -> str:
     return lines[0]
 
 
+def _reversed(steps: Any) -> Any:
+    """Takes the place of `reversed`, which numba lacks, in our copies of plugins' functions."""
+
+
 def _reversed_range(steps: Any) -> Any:
     def backward(steps: Any) -> Any:
         last = steps.start + (len(steps) - 1) * steps.step
@@ -155,4 +160,4 @@ def _reversed_range(steps: Any) -> Any:
     return backward if isinstance(steps, numba.types.RangeType) else None
 
 
-overload(reversed, jit_options={"forceinline": True})(_reversed_range)
+overload(_reversed, jit_options={"forceinline": True})(_reversed_range)

@@ -45,7 +45,14 @@ class ObjectType(types.Opaque):
             case Constant(value=function):
                 return types.Dispatcher(self.link(function))
         method = getattr(self.layout.owner, name, None)
+        if isinstance(method, property):
+            return self.getter(name)[1].return_type
         return MethodType(self, types.Dispatcher(self.link(method))) if callable(method) else None
+
+    def getter(self, name: str) -> tuple[Any, Any]:
+        """A property's function, and its signature."""
+        function = types.Dispatcher(self.link(getattr(self.layout.owner, name).fget))
+        return function, function.get_call_type(function.dispatcher.typingctx, (self,), {})
 
 
 class MethodType(types.Callable, types.Opaque):
@@ -135,6 +142,8 @@ def _get(context: Any, builder: Any, owner: ObjectType, struct: Any, name: str) 
             return pointer
         case Constant():
             return context.get_dummy_value()
+    if not isinstance(result, MethodType):
+        return context.get_function(*owner.getter(name))(builder, [struct])
     return struct
 
 

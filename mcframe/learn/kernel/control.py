@@ -1,107 +1,43 @@
-"""The algorithm's view of a run. `mcframe.plugin.Run` documents it; this checks and delegates."""
+"""What an algorithm of control has beyond playing: action values, and a policy to improve."""
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats, Ints, read_only
-from mcframe._util.errors import PluginError
-from mcframe.learn.action_index import ActionIndex
+from mcframe._util.arrays import Floats, Ints, read_only
+from mcframe.learn.kernel.agent import Agent
 from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.focused_starts import FocusedStarts
-from mcframe.learn.kernel.hints import index
-from mcframe.learn.kernel.samplers import ENDS
-from mcframe.plugin.protocol import ANY
+from mcframe.learn.kernel.hints import index, not_inlined
+from mcframe.learn.kernel.improving import ImprovingPolicy
+from mcframe.learn.kernel.turns import Turns
+
+# A schedule moves on in ticks of this share of the budget, so that rows are seldom filled anew.
+TICK = 1 / 4096
 
 
-class Run:
+class Control(Agent):
     def __init__(
         self,
         episode: Episode,
-        action_index: ActionIndex,
+        turns: Turns,
         gamma: float,
         start: tuple[int, int],
-        focus: float = 0.0,
+        policy: ImprovingPolicy,
+        focus: float,
     ) -> None:
-        policy = episode.policy
-        self._episode = episode
+        super().__init__(episode, turns, gamma, start)
         self._policy = policy
         self._estimates = policy.estimates
-        self._clock = episode.clock
-        self._start_state, self._start_action = start
-        self._first_action = ANY
-        self._is_first_chosen = False
-        self._turns = action_index.shuffled_pairs(int(policy.rng.counter[0]))
-        self._focus = FocusedStarts(episode, focus, gamma)
-        self._rows = read_only(policy.probabilities)
+        self._focus = FocusedStarts(episode, policy, focus, gamma)
         self._row_before = np.zeros(policy.width)
-
-        self.gamma = gamma
-        self.episode = 0
-        self.progress = 0.0
-        self.n_pairs = len(self._turns)
-        self.n_actions: Ints = read_only(action_index.n_actions)
+        self._whole_policy = np.zeros(policy.probabilities.shape)
         self.q: Floats = policy.q
         self.visits: Ints = policy.visits
         self.best: Ints = read_only(policy.best.view(np.int32))
-        self.states: Ints = read_only(episode.states)
-        self.actions: Ints = read_only(episode.actions)
-        self.rewards: Floats = read_only(episode.rewards)
-        self.is_sample: Bools = read_only(episode.is_sample)
-        self.over = True
-        self.ended = False
-
-    def rollout(self, state: int = ANY, action: int = ANY) -> int:
-        state = self.begin(state)
-        if action != ANY:
-            self._first_action, self._is_first_chosen = int(action), True
-            if self._estimates.forgives:
-                self._estimates.forgive(
-                    self._pair(state, action), action == self._policy.best[state]
-                )
-        self._walk(self.act(state), self._episode.horizon.steps)
-        self._episode.mark_samples()
-        return self._episode.n_steps
-
-    def pair_in_turn(self, turn: int) -> tuple[int, int]:
-        return divmod(int(self._turns[turn % len(self._turns)]), self._policy.width)
 
     def exploring_start(self) -> tuple[int, int]:
         if self._focus.is_due(self.episode):
             return self._focus.choose()
         return self.pair_in_turn(self.episode - self._focus.starts)
-
-    def begin(self, state: int = ANY) -> int:
-        self._first_action = ANY
-        if state == ANY:
-            state, self._first_action = self._start_state, self._start_action
-        self._is_first_chosen = self._first_action != ANY
-        state = self._episode.sampler.start(state)
-        self._check(state, 0)
-        self._episode.begin(int(state))
-        self.over = self.ended = False
-        return state
-
-    def act(self, state: int) -> int:
-        self._check(state, 0)
-        if self._is_first_chosen and self._episode.n_steps == 0 and state == self._episode.state:
-            return self._first_action
-        return self._policy.act(index(state))
-
-    def step(self, action: int) -> tuple[float, int]:
-        t = self._episode.n_steps
-        if self._episode.is_over():
-            raise PluginError("run.step was called outside an episode; see run.begin and run.over")
-        self._walk(action, t + 1)
-        return self.rewards[index(t)], self._episode.state
-
-    def policy(self, state: int) -> Floats:
-        self._check(state, 0)
-        self._policy.look_up(state)
-        return self._rows[state, : self.n_actions[state]]
-
-    def chance(self, t: int) -> float:
-        if self._was_chosen(t):
-            return 1.0
-        return self._policy.chance(t, self.states[t], self.actions[t])
 
     def target(self, t: int) -> float:
         return 1.0 if self._was_chosen(t) or self.actions[t] == self.best[self.states[t]] else 0.0
@@ -144,36 +80,29 @@ class Run:
                 changed |= self._row_before[action] != policy.probabilities[state, action]
         return changed
 
-    def stop(self) -> None:
-        self._clock.is_stable = True
-
-    def random(self) -> float:
-        return self._policy.rng.uniform()
+    def _start_from(self, state: int, action: int) -> None:
+        if self._estimates.forgives:
+            self._estimates.forgive(self._pair(state, action), action == self._policy.best[state])
 
     def _open_episode(self) -> None:
+        self._policy.keep_time(self.progress, TICK)
         self._estimates.open_episode(self.episode)
 
     def _close_episode(self) -> None:
         if self._focus.is_out:
             self._focus.move_on()
 
-    def _was_chosen(self, t: int) -> bool:
-        self._check_step(t)
-        return t == 0 and self._is_first_chosen
-
-    def _walk(self, action: int, until: int) -> None:
-        self._check(self._episode.state, action)
-        self._episode.walk(int(action), until)
-        self.over, self.ended = self._episode.is_over(), self._episode.fate == ENDS
+    @not_inlined
+    def _write_policy(self) -> None:
+        policy = self._policy
+        for state in range(len(self._whole_policy)):
+            row = self._whole_policy[state, : policy.n_actions[state]]
+            if policy.is_improved[state]:
+                policy.report(state, row, self._clock.progress())
+            else:
+                for action in range(len(row)):
+                    row[action] = policy.probabilities[state, action]
 
     def _pair(self, state: int, action: int) -> int:
         self._check(state, action)
         return index(state * self._policy.width + action)
-
-    def _check(self, state: int, action: int) -> None:
-        if not (0 <= state < len(self.n_actions) and 0 <= action < self.n_actions[state]):
-            raise PluginError("run was given a terminal state, or no such state or action exists")
-
-    def _check_step(self, t: int) -> None:
-        if not 0 <= t < self._episode.n_steps:
-            raise PluginError("run was given a step t that the episode doesn't have")

@@ -11,6 +11,12 @@ from mcframe.learn.settings import AVERAGES
 MEAN, RECENT, CONSTANT, FRESH, FORGIVING = range(len(AVERAGES))
 
 
+def recency(episode: int) -> float:
+    """Episode k weighs k⁴, so the returns of abandoned policies fade, yet the mean settles."""
+    k = float(episode + 1)
+    return (k * k) * (k * k)
+
+
 class Worklist:
     """Some states or pairs, kept so that going through them costs nothing for the others.
 
@@ -74,9 +80,7 @@ class Estimates:
     def open_episode(self, episode: int) -> None:
         self.episode = episode
         if self.average == RECENT:
-            # Episode k weighs k⁴, so returns of abandoned policies fade, yet the mean settles.
-            k = float(episode + 1)
-            self.emphasis = (k * k) * (k * k)
+            self.emphasis = recency(episode)
 
     def add(self, state: int, pair: int, value: float, weight: float) -> None:
         if not weight >= 0.0:
@@ -94,10 +98,11 @@ class Estimates:
         self.weights[pair] += weight
 
     def forgive(self, pair: int, is_best: bool) -> None:
-        """Before a start from `pair`: unless it is best, its mean weighs only as its starts do.
+        """Before an exploring start from a pair that isn't best, shrink the weight of its past.
 
-        An action gathers many samples while it is best. If they were bad only for a fault further
-        on, which has since been mended, its few starts could never outweigh them.
+        While an action is best it gathers many samples. If those were bad only because of a later
+        mistake, its few exploring starts could never outweigh them. So its past is scaled down to
+        the weight of its exploring starts alone.
         """
         if not is_best and self.weights[pair] > self.start_weights[pair]:
             self.totals[pair] *= self.start_weights[pair] / self.weights[pair]

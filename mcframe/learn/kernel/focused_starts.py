@@ -2,6 +2,7 @@
 
 from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.hints import index, not_inlined
+from mcframe.learn.kernel.improving import ImprovingPolicy
 from mcframe.plugin.protocol import ANY
 
 # Actions within this share of a state's mean gap count as about equally promising.
@@ -9,14 +10,17 @@ CLOSE = 0.2
 
 
 class FocusedStarts:
-    """It walks from the world's start by promising actions, and each of its steps opens an episode.
+    """A walk from the world's start by promising actions. Each of its steps opens an episode.
 
-    A better route has to be learned along its whole length before its first action looks best, so
-    to follow only the greedy policy would never find it. `share` of all starts are the scout's.
+    A better route must be learned along its whole length before its first action looks best, so
+    the greedy policy alone would never find it. `share` of all starts come from this walk.
     """
 
-    def __init__(self, episode: Episode, share: float, gamma: float) -> None:
+    def __init__(
+        self, episode: Episode, policy: ImprovingPolicy, share: float, gamma: float
+    ) -> None:
         self.episode = episode
+        self.policy = policy
         self.share = share
         self.gamma = gamma
         self.state = ANY
@@ -29,7 +33,7 @@ class FocusedStarts:
     @not_inlined
     def choose(self) -> tuple[int, int]:
         """An action's chance falls with the square of its gap, as the samples that it needs do."""
-        policy = self.episode.policy
+        policy = self.policy
         state = index(self.episode.sampler.start(self.state))
         n, top, mean = policy.n_actions[state], policy.q[state, 0], 0.0
         for action in range(n):
@@ -45,7 +49,7 @@ class FocusedStarts:
         return state, chosen
 
     def move_on(self) -> None:
-        """To where its action led. Discounting, and at the latest the horizon, send it home."""
+        """Go on from where the first action led, or with chance about 1 − γ from the start."""
         episode = self.episode
         stays = self.gamma * (1.0 - 1.0 / episode.horizon.steps)
         goes_on = episode.n_steps > 1 and episode.policy.rng.uniform() < stays

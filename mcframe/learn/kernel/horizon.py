@@ -6,9 +6,10 @@ LEAST, GROWTH, SHRINKAGE = 20.0, 1.02, 0.998
 
 
 class Horizon:
-    """`steps` is the length and the tail. An adaptive tail is only as long as is needed.
+    """`steps` is the length plus the tail. An adaptive tail is only as long as episodes need.
 
-    `need` settles at twice the steps within which 10 of 11 of the episodes that end do so.
+    `need` tracks twice the 91st percentile of the lengths of the episodes that end: it grows by 2%
+    after an episode that took over half of it, and shrinks by 0.2% after any other.
     """
 
     def __init__(self, length: int, tail: int, n_pairs: int, adapts: bool) -> None:

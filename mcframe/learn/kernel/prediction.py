@@ -1,71 +1,67 @@
-"""A run that estimates a fixed policy's state values, with their standard errors."""
+"""What an algorithm of prediction has beyond playing: the state values of a fixed policy."""
 
 import numpy as np
 
-from mcframe._util.arrays import Floats
+from mcframe._util.arrays import Floats, Ints, read_only
 from mcframe._util.errors import PluginError
-from mcframe.learn.action_index import ActionIndex
-from mcframe.learn.kernel.control import Run
+from mcframe.learn.kernel.agent import Agent
 from mcframe.learn.kernel.episode import Episode
-from mcframe.learn.kernel.estimates import CONSTANT, FRESH
+from mcframe.learn.kernel.estimates import CONSTANT, FORGIVING, FRESH, RECENT, recency
 from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.tally import Evidence
-from mcframe.messages import translatable
+from mcframe.learn.kernel.turns import Turns
+from mcframe.learn.settings import AVERAGES, Settings
 
 # Past these, a ratio's square would overflow, and a discount would be slow to multiply.
 LARGEST_RATIO, LEAST_DISCOUNT = 1e140, 1e-200
 
-NO_ACTION_VALUES = translatable(
-    "run.update, run.assign and run.nudge change action values, and a prediction has none. Write "
-    "`run.v`, or give samples to run.average"
-)
-POLICY_IS_FIXED = translatable(
-    "run.forget and run.policy_changed serve a policy that improves, and a prediction's doesn't"
-)
 
-
-class Prediction(Run):
-    """Samples go to states, and the policy never improves. `starts` take turns, if there are any.
+class Prediction(Agent):
+    """Samples go to states, and `starts`, if there are any, take turns.
 
     A first action that was chosen for the agent gives a sample of q, not of v. It goes to one more
-    entry, after the states'. `uses` are the names in the algorithm's code.
+    entry, after those of the states.
     """
 
     def __init__(
         self,
         episode: Episode,
-        action_index: ActionIndex,
+        turns: Turns,
         gamma: float,
         start: tuple[int, int],
         target: Floats,
-        uses: set[str],
-        initial: float,
+        starts: Ints,
+        settings: Settings,
     ) -> None:
-        super().__init__(episode, action_index, gamma, start)
-        del self.q, self.best
-        takes_turns = start[0] < 0 and episode.sampler.offers_starts
-        self._starts = np.flatnonzero(action_index.n_actions * takes_turns)
-        self._target = action_index.pack(target)
-
+        super().__init__(episode, turns, gamma, start)
         size = len(target) + 1
-        self._initial = initial
-        self._values = np.where(np.append(action_index.n_actions, 1) > 0, initial, 0.0)
+        self._starts = starts
+        self._target = target
+        self._average, self._alpha = AVERAGES.index(settings.average), settings.alpha or 0.0
+        self._emphasis = 1.0
+        self._initial = settings.initial_v or 0.0
+        self._values = np.where(np.append(self.n_actions, 1) > 0, self._initial, 0.0)
         self._weights = np.zeros(size)
         self._last_episode = np.zeros(size, np.int64)
-        self.v: Floats = self._values[:-1]
+        self._visits = np.zeros(target.size, np.int64)
         self._drift = 0.0
-        self._clipped = 0
-        self._bootstraps = "v" in uses
-        self._takes_no_samples = "v" in uses and "average" not in uses
-
+        self._bootstraps = settings.algo.bootstraps
+        self._has_samples = False
+        self._has_used_target = False
         self._evidence = Evidence(size)
         self._ratios, self._hidden = np.zeros(len(self.rewards)), np.zeros(len(self.rewards))
         self._weighed_at = -1
+        self.visits: Ints = read_only(self._visits.reshape(target.shape))
+
+    @property
+    def v(self) -> Floats:
+        """An algorithm that uses estimates bootstraps, whether or not it has declared that."""
+        self._bootstraps = True
+        return self._values[: len(self.n_actions)]
 
     def target(self, t: int) -> float:
-        if self._was_chosen(t):
-            return 1.0
-        return float(self._target[index(self.states[t]), index(self.actions[t])])
+        self._has_used_target = True
+        return self._target_chance(t)
 
     def average(self, t: int, value: float, weight: float = 1.0) -> None:
         key = len(self.n_actions) if self._was_chosen(t) else int(self.states[t])
@@ -73,7 +69,8 @@ class Prediction(Run):
             raise PluginError("a sample, or the mean of some, isn't a finite number")
         if not 0.0 <= weight < np.inf:
             raise PluginError("a sample's weight must be a number, and not negative")
-        self._estimates.visits[self._episode.pairs[t]] += 1
+        self._visits[self._episode.pairs[t]] += 1
+        self._has_samples = True
         if weight > 0.0:
             self._move(key, value, weight)
         # Before the episode is over, a sample can't be a whole return.
@@ -89,45 +86,37 @@ class Prediction(Run):
         drift, self._drift = self._drift, 0.0
         return drift
 
-    def update(self, state: int, action: int, value: float, weight: float = 1.0) -> None:
-        raise PluginError(NO_ACTION_VALUES)
-
-    def assign(self, state: int, action: int, value: float) -> None:
-        raise PluginError(NO_ACTION_VALUES)
-
-    def nudge(self, state: int, action: int, error: float) -> None:
-        raise PluginError(NO_ACTION_VALUES)
-
-    def forget(self) -> None:
-        raise PluginError(POLICY_IS_FIXED)
-
-    def policy_changed(self) -> bool:
-        # Never false. With no way to return, numba could give the call no type.
-        if len(self.v):
-            raise PluginError(POLICY_IS_FIXED)
-        return False
+    def _target_chance(self, t: int) -> float:
+        if self._was_chosen(t):
+            return 1.0
+        return float(self._target[index(self.states[t]), index(self.actions[t])])
 
     def _open_episode(self) -> None:
-        self._estimates.open_episode(self.episode)
+        if self._average == RECENT or self._average == FORGIVING:
+            self._emphasis = recency(self.episode)
         if len(self._starts):
             self._start_state = int(self._starts[self.episode % len(self._starts)])
 
     def _close_episode(self) -> None:
         self._evidence.close_episode()
-        for t in range(self._episode.n_steps if self._takes_no_samples else 0):
-            self._estimates.visits[self._episode.pairs[t]] += 1
+        # An algorithm that writes `v` itself gives no samples, so its steps are counted instead.
+        for t in range(self._episode.n_steps if self._bootstraps and not self._has_samples else 0):
+            self._visits[self._episode.pairs[t]] += 1
             self._weights[self.states[t]] += 1.0
 
     def _move(self, key: int, value: float, weight: float) -> None:
         """Means are kept as steps toward each sample, so that `v` is always up to date."""
-        estimates = self._estimates
-        if estimates.average == FRESH and self._last_episode[key] != self.episode:
+        if self._average == FRESH and self._last_episode[key] != self.episode:
             self._last_episode[key], self._weights[key] = self.episode, 0.0
-        self._weights[key] += weight * estimates.emphasis
-        step = weight * estimates.emphasis / self._weights[key]
-        if estimates.average == CONSTANT:
-            step = estimates.alpha * weight
-            self._clipped += int(step > 1.0 + 1e-9)
+        self._weights[key] += weight * self._emphasis
+        step = weight * self._emphasis / self._weights[key]
+        if self._average == CONSTANT:
+            step = self._alpha * weight
+            if step > 1.0 + 1e-9:
+                raise PluginError(
+                    "α times an importance ratio is over 1, so the estimate would overshoot. "
+                    "Lower --alpha, or use --average mean"
+                )
         before = self._values[key]
         self._values[key] = value if step >= 1.0 else before + step * (value - before)
         self._drift = max(self._drift, float(abs(self._values[key] - before)))
@@ -140,6 +129,6 @@ class Prediction(Run):
         self._evidence.was_cut_in[self._episode.state] |= not self.ended
         for t in range(self._episode.n_steps - 1, -1, -1):
             chance = self.chance(t)
-            ratio = min(ratio * (self.target(t) / chance), LARGEST_RATIO) if chance else 0.0
+            ratio = min(ratio * (self._target_chance(t) / chance), LARGEST_RATIO) if chance else 0.0
             hidden = hidden * self.gamma if hidden > LEAST_DISCOUNT else 0.0
             self._ratios[t], self._hidden[t] = ratio, hidden

@@ -25,8 +25,6 @@ NEXT, FATE, WINDOW, WIDTH, FIRST, COUNT, CARD = range(2, 9)
 
 
 class Sampler(Protocol):
-    offers_starts: bool
-
     def start(self, state: int) -> int:
         """Begin an episode, in `state` unless that is ANY, and return its first state."""
 
@@ -40,8 +38,6 @@ class ModelSampler:
     A pair's card has its likeliest outcome, and the window of draws that give it. The processor
     bets on that outcome and runs ahead. Any other draw is searched for among the pair's outcomes.
     """
-
-    offers_starts = True
 
     def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
         self.rng = rng
@@ -125,8 +121,6 @@ def _bounds(probabilities: Floats, bits: int) -> Floats:
 
 class PlayerSampler:
     """For a world that can only be played. It is never compiled."""
-
-    offers_starts = False
 
     def __init__(self, environment: Environment, rng: Rng) -> None:
         self.environment, self.rng = environment, rng

@@ -1,0 +1,46 @@
+"""What a run has learned at one moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcframe._util.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """What a run has learned and earned so far, in the world's own action numbers.
+
+    estimates     a prediction's state values. Its `q` is all nan, and its `policy` the given one
+    total_reward  the sum of all rewards
+    total_return  the sum of the episodes' discounted returns
+    starts        how many episodes began in each state
+    regret        the sum of v* of each episode's first state, less `total_return`; nan if ungraded
+
+    The totals are nan in a run that was begun by a release that kept none.
+    """
+
+    steps: int
+    episodes: int
+    q: Floats
+    policy: Floats
+    greedy: Ints
+    visits: Ints
+    estimates: Floats | None = None
+    total_reward: float = np.nan
+    total_return: float = np.nan
+    starts: Ints | None = None
+    regret: float = np.nan
+
+    def __repr__(self) -> str:
+        return f"<Snapshot after {self.steps:,} steps, {self.episodes:,} episodes>"
+
+    @property
+    def values(self) -> Floats:
+        """The estimates, or Σ π(a|s) q(s,a), which is max q only under a greedy policy."""
+        if self.estimates is not None:
+            return self.estimates
+        values: Floats = (self.policy * self.q).sum(axis=1, where=self.policy > 0)
+        return values
+
+    v = values
