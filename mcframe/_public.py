@@ -1,14 +1,14 @@
 """What `import mcframe` offers."""
 
 from mcframe._util.errors import InputError
-from mcframe.api.environments import make_env
 from mcframe.api.evaluating import evaluate
 from mcframe.api.grading import grade
 from mcframe.api.opening import load_world
 from mcframe.api.running import resume, run
 from mcframe.api.solving import solve
+from mcframe.book import figure
 from mcframe.homework.mark import Mark, Marks
-from mcframe.notebook.figures import figure
+from mcframe.report.make_env import make_env
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Interrupted, Result
 from mcframe.results.solution import Solution

@@ -1,8 +1,8 @@
 """Loads a command, with the flags that settings and plugins bring."""
 
 from dataclasses import replace
-from importlib import import_module
 from inspect import signature
+from typing import Any
 
 import typer
 
@@ -16,7 +16,7 @@ from mcframe.plugin.registry import Registry
 
 def add_command(app: typer.Typer, name: str, summary: str, registry: Registry) -> Registry:
     """Returns the registry, with a problem for each option that can't have a flag."""
-    module = import_module(f"mcframe.cli.{name}")
+    module = _module(name)
     command = getattr(module, name)
     if name in ("run", "evaluate", "compare", "plugins"):
         from mcframe.cli import compare, run
@@ -37,3 +37,32 @@ def add_command(app: typer.Typer, name: str, summary: str, registry: Registry) -
     epilog = sources_help(registry) if "changes" in signature(command).parameters else None
     app.command(name, help=summary, cls=Command, epilog=epilog)(command)
     return registry
+
+
+def _module(name: str) -> Any:
+    """Only the command that is used is imported, which keeps start-up short."""
+    module: Any
+    match name:
+        case "check":
+            from mcframe.cli import check as module
+        case "compare":
+            from mcframe.cli import compare as module
+        case "evaluate":
+            from mcframe.cli import evaluate as module
+        case "figure":
+            from mcframe.cli import figure as module
+        case "grade":
+            from mcframe.cli import grade as module
+        case "play":
+            from mcframe.cli import play as module
+        case "plugins":
+            from mcframe.cli import plugins as module
+        case "run":
+            from mcframe.cli import run as module
+        case "show":
+            from mcframe.cli import show as module
+        case "solve":
+            from mcframe.cli import solve as module
+        case "worlds":
+            from mcframe.cli import worlds as module
+    return module

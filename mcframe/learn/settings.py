@@ -158,6 +158,10 @@ def parse(option: Option, text: str) -> Any:
     return option.checked(value)
 
 
+def fraction(text: str) -> float:
+    return float(_number(text))
+
+
 def _number(text: str) -> float | str:
     """A whole number keeps all its digits, and what is no number stays text."""
     if text.lstrip("+-").replace("_", "").isdecimal():

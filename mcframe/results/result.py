@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mcframe._util.arrays import Floats, Ints
-from mcframe._util.display import Pictured, Shown
+from mcframe._util.display import Hooks, Pictured
 from mcframe.judge.exact.grade import Grade
 from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
@@ -112,7 +112,7 @@ class Result(Pictured, fields.OfWorld):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a saved run, as `--out` does. A run that is there already is kept, and renamed."""
-        Shown._above("storage.run_saver").save_once(self, Path(path))
+        Hooks.save_run(self, Path(path))
 
     @for_programs()
     def to_dict(self) -> dict[str, Any]:

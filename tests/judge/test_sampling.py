@@ -37,9 +37,9 @@ def test_intervals_cover_where_a_reward_is_rare_and_large(chance):
 
 def test_an_off_policy_interval_covers_or_is_not_given():
     world = mcframe.load_world(
-        "gamma 0.9\nstates a b t\nterminal t\na x -> a 0.5 reward 1, b 0.4 reward 0, t 0.1 reward 3\n"
-        "a y -> b reward -1\nb x -> a 0.7 reward 2, t 0.3 reward -4\n"
-        "b y -> b 0.5 reward 1, t 0.5 reward 0"
+        "gamma 0.9\nstates a b t\nterminal t\na x -> a 0.5 reward 1, b 0.4 reward 0, t 0.1 reward "
+        "3\na y -> b reward -1\nb x -> a 0.7 reward 2, t 0.3 reward -4\nb y -> b 0.5 reward 1, t "
+        "0.5 reward 0"
     )
     policy, asked = [[0.8, 0.2], [0.7, 0.3], [0, 0]], {"behavior": "uniform", "episodes": 1000}
     runs = [mcframe.evaluate(world, policy, **asked, seed=seed) for seed in range(40)]

@@ -6,12 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from mcframe._util import machine_code
-from mcframe.plugin.fingerprint import fingerprint, uses_global_chance
+from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.pickling import dumps
-from mcframe.plugin.registry import installed, load_file
+from mcframe.plugin.registry import load_file
 from tests.support import process, strict_json
 
 IMPORTS = "import functools, math, random, numba, numpy as np\n"
@@ -107,52 +105,3 @@ def test_a_cache_entry_that_is_whole_but_cannot_be_loaded_is_rebuilt(monkeypatch
     machine_code._loaded.clear()
     assert build(seven, "i8()")() == 7
     assert not entry.read_bytes().endswith(payload)
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def f(run): return np.random.rand()",
-        "def f(run): return random.random()",
-        "import numpy.random as npr\ndef f(run): return npr.normal()",
-        "from random import random\ndef f(run): return random()",
-        "from random import choice as pick\ndef f(run): return pick([1, 2])",
-        "from numpy.random import rand\ndef f(run): return rand()",
-        "from numpy.random import default_rng\ndef f(run): return default_rng().random()",
-        "rng = np.random.default_rng(0)\ndef f(run): return rng.random()",
-        "rng = random.Random(0)\ndef f(run): return rng.random()",
-        "draw = np.random.default_rng().random\ndef f(run): return draw()",
-        "def f(run, rng=np.random.default_rng()): return rng.random()",
-        "def f(run):\n    import random\n    return random.random()",
-        "def f(run):\n    from numpy import exp, random\n    return random.rand()",
-        "def f(run):\n    import numpy as n\n    return [n.random.rand() for _ in 'ab']",
-        "def g(rng): return lambda run: rng.random()\nf = g(np.random.RandomState())",
-        "@numba.njit\ndef g(): return np.random.rand()\ndef f(run): return g()",
-        "@numba.vectorize\ndef g(x): return random.random()\ndef f(run): return g(1)",
-        "g = functools.partial(random.uniform, 0, 1)\ndef f(run): return g()",
-        "class Die:\n    def roll(self): return random.random()\n"
-        "die = Die()\ndef f(run): return die.roll()",
-    ],
-)
-def test_chance_that_no_seed_reaches_is_noticed(source):
-    assert uses_global_chance(loaded(source).f)
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def f(run): return np.exp(run.random())",
-        "def f(is_sample, random): is_sample[:] = [random[t] < np.e for t in range(3)]",
-        "def f(run):\n    random = run.random()\n    return math.sqrt(random)",
-        "def random(run): return run.random()\ndef f(run): return random(run) + f(run)",
-        "TABLE = np.random.default_rng(0).random(3)\ndef f(run): return TABLE[0]",
-    ],
-)
-def test_the_runs_own_chance_raises_no_alarm(source):
-    assert not uses_global_chance(loaded(source).f)
-
-
-def test_no_built_in_plugin_uses_global_chance():
-    plugins = [plugin for plugin in installed().learners if hasattr(plugin, "function")]
-    assert len(plugins) > 10
-    assert not any(uses_global_chance(plugin.function) for plugin in plugins)

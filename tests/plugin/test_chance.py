@@ -1,7 +1,6 @@
-import numpy as np
 import random
-from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mcframe

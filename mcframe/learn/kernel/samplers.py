@@ -39,6 +39,8 @@ class ModelSampler:
     bets on that outcome and runs ahead. Any other draw is searched for among the pair's outcomes.
     """
 
+    offers_starts = True
+
     def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
         self.rng = rng
         self.starts = np.flatnonzero(model.start)
@@ -121,6 +123,8 @@ def _bounds(probabilities: Floats, bits: int) -> Floats:
 
 class PlayerSampler:
     """For a world that can only be played. It is never compiled."""
+
+    offers_starts = False
 
     def __init__(self, environment: Environment, rng: Rng) -> None:
         self.environment, self.rng = environment, rng

@@ -22,13 +22,15 @@ def make_env(
             library="Gymnasium",
             extra="gym",
         ) from None
+    from mcframe.report.environment import RenderedEnv
+
     if render_mode not in (None, "ansi", "rgb_array"):
         raise Refusal(
             "render_mode must be 'ansi', 'rgb_array' or None, not {found}.", found=repr(render_mode)
         )
     spec = gymnasium.envs.registration.EnvSpec(
         "mcframe/World-v0",
-        "mcframe.report.environment:RenderedEnv",
+        f"{RenderedEnv.__module__}:{RenderedEnv.__name__}",
         kwargs={"world": load_world(world), "render_mode": render_mode},
     )
     return gymnasium.make(spec, max_episode_steps=max_episode_steps)
