@@ -11,7 +11,8 @@ from typing import Any
 import cloudpickle
 
 from mcframe._util.errors import Refusal
-from mcframe.plugin.fingerprint import Memoized, is_authors, is_numbas, plain
+from mcframe._util.inspecting import Memoized, is_numbas
+from mcframe.plugin.fingerprint import is_authors, plain
 
 
 def dumps(value: object) -> bytes:

@@ -11,9 +11,8 @@ from mcframe.learn.job import Job
 from mcframe.learn.learner import Snapshot
 from mcframe.messages import Finding
 from mcframe.plugin.protocol import ANY
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.model.reach import reachable
-from mcframe.worlds.world import known_model
+from mcframe.worlds.world import known_model, model_of
 
 if TYPE_CHECKING:
     from mcframe.judge.exact.grading import Grader
@@ -69,8 +68,8 @@ def answer_for(job: Job, exact: bool | None) -> Answer | Unknown:
     from mcframe.judge.exact.policy_values import evaluate_policy
     from mcframe.judge.verdict import grader_for
 
-    model, target = job.world.model, job.settings.target
-    if target is not None and exact is not False and isinstance(model, Model):
+    model, target = model_of(job.world), job.settings.target
+    if target is not None and exact is not False and model is not None:
         values, q, _, uncertain = evaluate_policy(model, target)
         return Answer(job, values, q, uncertain, None)
     if isinstance(grader := grader_for(job.world, exact), Finding):

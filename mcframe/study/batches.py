@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 # A page shows one run of each combination, if its world is no larger than this.
 SAMPLE_PAIRS = 20_000
-SAMPLE_SNAPSHOTS = 24
+# It keeps every snapshot that fits in so many values, and at least so many snapshots.
+SAMPLE_VALUES, SAMPLE_SNAPSHOTS = 20_000, 24
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,8 @@ def _trial(
         outcome["metrics"] = {metric.name: metric.along(history, exact) for metric in metrics}
     if not is_sample:
         return Trial(batch.key, seed, outcome)
-    kept = replace(result, history=thinned(result.history, SAMPLE_SNAPSHOTS))
+    most = max(SAMPLE_SNAPSHOTS, SAMPLE_VALUES // max(result.q.size, 100))
+    kept = replace(result, history=thinned(result.history, most))
     run_file.write(sample := BytesIO(), kept, {})
     return Trial(batch.key, seed, outcome, sample.getvalue())
 

@@ -17,10 +17,10 @@ from mcframe.learn.settings import drop_none
 from mcframe.messages import suggestion, translatable
 from mcframe.study.labels import is_of_the_world, names, without
 from mcframe.study.measures import Measure
+from mcframe.study.statistics import shared_points
 from mcframe.study.variants import Line
 
 COUNTS = ("steps", "episodes")
-MOST_POINTS = 500
 
 
 class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,18 +70,13 @@ class Panel:
     series: list[Series]
 
 
-def column(wanted: str, known: Collection[str], code: str) -> str:
-    """A column as people name it: `n` for `tdn.n`, with - for _, and `gap` as 0.1 did."""
+def column(wanted: str, known: Collection[str], refusal: str) -> str:
+    """A column as people name it: `n` for `tdn.n`, and with - for _."""
     plain = wanted.replace("-", "_")
-    for name in (
-        wanted,
-        plain,
-        f"reachable_{plain}",
-        *(k for k in known if k.endswith(f".{plain}")),
-    ):
+    for name in (wanted, plain, *(name for name in known if name.endswith(f".{plain}"))):
         if name in known:
             return name
-    raise Refusal(code, name=wanted, guess=suggestion(wanted, known), known=[*known])
+    raise Refusal(refusal, name=wanted, guess=suggestion(wanted, known), known=[*known])
 
 
 def x_column(wanted: str, entries: Iterable[Mapping[str, Any]]) -> str:
@@ -120,7 +115,7 @@ def along(lines: Sequence[Line], measure: Measure, x: str) -> list[Series]:
         counts = [run["curve"][x] for run, _ in runs]
         # A run that stopped by itself would have stayed as it was.
         ends = [run["curve"][x][-1] for run, _ in runs if run["stopped"] != "stable"]
-        points = _shared(counts, min(ends, default=max(own[-1] for own in counts)))
+        points = shared_points(counts, min(ends, default=max(own[-1] for own in counts)))
         places = (np.searchsorted(own, points, side="right") - 1 for own in counts)
         seeds = np.array([v[at] for (_, v), at in zip(runs, places, strict=True)])
         band = np.array([measure.summarise(values) for values in seeds.T.tolist()], float).T
@@ -177,16 +172,3 @@ def _swept(
     by_seed = [{row["seed"]: row.get(measure.name) for row in line.rows} for line in lines]
     seeds = np.array([[found.get(seed) for found in by_seed] for seed in by_seed[0]], float)
     return Series(label, np.array(values, float), band, seeds)
-
-
-def _shared(counts: Sequence[Sequence[int]], last: int) -> Floats:
-    first = max(own[0] for own in counts)
-    common = set.intersection(*map(set, counts))
-    if len(common) < min(map(len, counts)) - 1 or not common:
-        return np.unique(np.geomspace(first, max(first, last), 120).round())
-    points = np.array(sorted(common), float)
-    if len(points) <= MOST_POINTS:
-        return points
-    # Spaced evenly on either scale.
-    ways = [way(1, len(points), MOST_POINTS // 2) for way in (np.linspace, np.geomspace)]
-    return np.take(points, np.unique(np.concatenate(ways).round().astype(np.int64)) - 1)

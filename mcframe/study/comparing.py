@@ -18,7 +18,7 @@ from mcframe.learn.job import Job, command
 from mcframe.learn.learner import Learner
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.messages import Message, translatable
-from mcframe.plugin import Metric, Model, Option
+from mcframe.plugin import Metric, Option
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.result import Result, unless_interrupted
 from mcframe.storage import database, run_file
@@ -40,7 +40,8 @@ from mcframe.study.metrics import (
     named,
 )
 from mcframe.study.study_files import overridden, read_study
-from mcframe.worlds.world import World
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import World, gives
 
 MAX_RUNS = 1_000_000
 SEEDS = Option("seeds", 10, "How many seeds, counted from --seed.", low=1, high=MAX_RUNS)
@@ -88,7 +89,7 @@ def compare(
     given = {**settings, **(options or {}), "worlds": worlds, "seeds": seeds, "seed": seed}
     given |= {"exact": exact, "jobs": jobs, "cluster": cluster, "out": out, "metrics": metrics}
     plan = planned(given, config, {}, installed())
-    comparison = run_study(plan, Watcher(), lambda _: None, _warn)
+    comparison = run_study(plan, Watcher(), _warn_of_world, _warn)
     return unless_interrupted(comparison, comparison.interrupted)
 
 
@@ -124,6 +125,8 @@ def load(path: str | os.PathLike[str]) -> Result | Comparison:
             raise Refusal("{path} is neither a saved run nor an experiment.", path=str(path))
         return run_file.read(path)[0]
     with database.opened(path, creating=False) as store:
+        for problem in store.problems():
+            _warn(problem)
         return Comparison([*store.combinations().values()], store.commands())
 
 
@@ -151,6 +154,8 @@ def run_study(
     # A run that was stored whole may fail now, in a metric. That must show, and spoil nothing.
     failures: dict[tuple[str, int], dict[str, Any]] = {}
     with database.opened(plan.out, creating=True) as store:
+        for problem in store.problems():
+            tell(problem)
         store.plan(jobs, typed)
         batches = [b for j in jobs for b in _batches(j, seeds, metrics[j], plan, store, watcher)]
         done, interrupted = total - sum(len(batch.seeds) for batch in batches), False
@@ -192,7 +197,7 @@ def _metrics(plan: Plan, jobs: Mapping[Job, Given]) -> dict[Job, tuple[Asked, ..
     has_errors = {
         job: job.settings.target is not None
         and plan.exact is not False
-        and isinstance(job.world.model, Model)
+        and gives(job.world, Gives.PROBABILITIES)
         for job in jobs
     }
     if plan.chart.x:
@@ -267,5 +272,10 @@ def _listed(value: Any, name: str = "") -> list[Any]:
     return [item.item() if isinstance(item, np.generic) else item for item in values]
 
 
-def _warn(finding: Message) -> None:
-    warnings.warn(str(finding), RuntimeWarning, stacklevel=2)
+def _warn_of_world(world: World) -> None:
+    for text in world.warnings:
+        _warn(text)
+
+
+def _warn(message: Message | str) -> None:
+    warnings.warn(str(message), RuntimeWarning, stacklevel=3)

@@ -101,7 +101,7 @@ def last_values(run: Mapping[str, Any]) -> dict[str, Any]:
     values = {
         "optimal": run["optimal"],
         "steps_to_optimal": run["steps_to_optimal"],
-        "reachable_gap": run["curve"]["gap"][-1],
+        "reachable_gap": run["curve"]["reachable_gap"][-1],
         **{name: value for name, value in run["exact"].items() if not isinstance(value, list)},
     }
     if "uncertain_states" in run["exact"]:

@@ -1,11 +1,9 @@
 """The metrics that a study is asked for, and their values along a run."""
 
-import inspect
 import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -134,9 +132,4 @@ def sealed(snapshot: Snapshot) -> Snapshot:
 
 
 def _code(metric: Metric) -> str:
-    function, methods = metric.function, []
-    if not inspect.isfunction(function) and not isinstance(function, partial):
-        # An object is pickled without its class's code.
-        kinds = type(getattr(function, "__self__", function)).__mro__
-        methods = [m for kind in kinds for m in vars(kind).values() if inspect.isfunction(m)]
-    return fingerprint([function, *methods, metric.average, metric.better, metric.per_episode])
+    return fingerprint((metric.function, metric.average, metric.better, metric.per_episode))

@@ -1,5 +1,6 @@
 """Summaries across seeds, with 95% intervals. What never happened counts as infinite."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +16,9 @@ class Interval(NamedTuple):
     value: float
     low: float | None
     high: float | None
+
+
+MOST_POINTS = 500
 
 
 def share(successes: int, n: int) -> Interval:
@@ -85,8 +89,8 @@ AVERAGES: dict[str, Callable[[Sequence[float]], Interval]] = {
 
 def curves_at(curves: Sequence[Mapping[str, Any]], name: str) -> tuple[Floats, Floats]:
     """Steps that all the runs share, and each run's measure there."""
-    first = max(curve["steps"][0] for curve in curves)
-    steps = np.unique(np.geomspace(first, max(curve["steps"][-1] for curve in curves), 80).round())
+    counts = [curve["steps"] for curve in curves]
+    steps = shared_points(counts, max(own[-1] for own in counts))
     values = np.array(
         [
             np.array(curve[name], float)[np.searchsorted(curve["steps"], steps, side="right") - 1]
@@ -106,3 +110,25 @@ def quartile_band(values: Floats) -> Floats:
 def share_band(successes: Any) -> Floats:
     """Each column's share of True, with its interval."""
     return np.array([share(int(n), len(successes)) for n in successes.sum(axis=0)]).T
+
+
+def _rounds(counts: Sequence[Sequence[int]], first: int, last: int) -> list[int]:
+    """Runs' checks wait for their episodes to end. At each of these, all have had one more."""
+    points = [first]
+    while points[-1] < last:
+        later = (own[bisect_right(own, points[-1])] for own in counts if own[-1] > points[-1])
+        points.append(min(max(later), last))
+    return points
+
+
+def shared_points(counts: Sequence[Sequence[int]], last: int) -> Floats:
+    """Where to draw several runs' curves together, so that no check is skipped."""
+    first = max(own[0] for own in counts)
+    common = set.intersection(*map(set, counts))
+    is_alike = common and len(common) >= min(map(len, counts)) - 1
+    points = np.array(sorted(common) if is_alike else _rounds(counts, first, last), float)
+    if len(points) <= MOST_POINTS:
+        return points
+    # Spaced evenly on either scale.
+    ways = [way(1, len(points), MOST_POINTS // 2) for way in (np.linspace, np.geomspace)]
+    return np.take(points, np.unique(np.concatenate(ways).round().astype(np.int64)) - 1)

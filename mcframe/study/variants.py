@@ -54,8 +54,7 @@ class Line:
         for outcome, metrics in zip(self._outcomes, self._metrics, strict=True):
             runs.append(run := {k: v for k, v in outcome.items() if k != "metrics"})
             if curve := run.get("curve"):
-                # Files, and programs written for 0.1, know the reachable gap as `gap`.
-                run["curve"] = curve | ({"reachable_gap": curve["gap"]} if "gap" in curve else {})
+                run["curve"] = dict(curve)
                 for name, found in metrics.items():
                     run["curve"][name] = [None if type(v) is str else v for v in found["values"]]
         return runs
@@ -90,10 +89,7 @@ class Line:
             else:
                 interval = measure.summarise([row[name] for row in rows if name in row])
             summary |= dict(zip(measure.columns, interval, strict=True))
-        # Programs written for 0.1 know these columns as `gap`.
-        old = {f"gap{end}": summary.get(f"reachable_gap{end}") for end in ("", "_low", "_high")}
-        old = old if "reachable_gap" in summary else {}
-        return {**self._names, **flat(self.settings), **summary, **old}
+        return {**self._names, **flat(self.settings), **summary}
 
     def curves(self, measure: Measure) -> list[tuple[Mapping[str, Any], Floats]]:
         """The runs that have it at each snapshot, with those values."""
@@ -105,7 +101,9 @@ class Line:
             if name in metrics:
                 found.append((run, np.array([*map(float, metrics[name]["values"])])))
             elif name in ("reachable_gap", "optimal") and "exact" in run:
-                gaps = np.array([np.inf if gap is None else gap for gap in run["curve"]["gap"]])
+                gaps = np.array(
+                    [np.inf if gap is None else gap for gap in run["curve"]["reachable_gap"]]
+                )
                 found.append((run, 1.0 * (gaps == 0) if name == "optimal" else gaps))
         return found
 

@@ -94,7 +94,8 @@ def test_a_straight_takes_a_triangular_number_of_cells():
 def test_each_layout(layout, saved):
     world = load(saved(TRACKS[layout]))
     rules = "sutton" if layout == "csv" else "free"
-    assert (world.model.map, world.parameters) == (ROWS, {"rules": rules, "noise": 0.1})
+    road = {"road": 1} if layout == "csv" else {}
+    assert (world.model.map, world.parameters) == (ROWS, {"rules": rules, "noise": 0.1} | road)
     assert world.model.axes == ("row", "column", "velocity down", "velocity right")
 
 
@@ -104,7 +105,7 @@ def test_csv_from_other_programs(between):
 
 
 def test_a_files_settings_are_defaults():
-    text = TRACKS["zmdp"].replace("0.1", "0.3").replace("1.0", "0.95")
+    text = "gamma 0.95\n" + TRACKS["ours"].replace("0.1", "0.3")
     assert (load(text).parameters["noise"], load(text).model.gamma) == (0.3, 0.95)
     assert load(text, "noise = 0").parameters["noise"] == 0
 
@@ -140,3 +141,52 @@ def test_limits(limit, monkeypatch):
     monkeypatch.setattr(racetrack, limit, 20)
     with pytest.raises(mcframe.InputError, match="more than 20"):
         load(TRACKS["ours"])
+
+
+def map_of(text, *changes):
+    Path("a").write_text(text)
+    return mcframe.load_world("track:a", changes=changes).model.map
+
+
+@pytest.mark.parametrize("digits", ["01", "10"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("######", "#...G#", "#.####", "#.####", "#S####", "######"),
+        ("#...G", "....G", "..###", "SS###"),
+        ("....G.", ".S.#..", "......"),
+        ("S..G",),
+    ],
+)
+def test_either_digit_may_be_the_road(rows, digits):
+    table = str.maketrans("#.SG", digits + "23")
+    assert map_of("\n".join(" ".join(row.translate(table)) for row in rows)) == rows
+
+
+def test_a_track_that_does_not_show_its_road_needs_a_parameter():
+    text = "2,1,3\n2,0,3"
+    with pytest.raises(mcframe.InputError, match="road = 0"):
+        map_of(text)
+    assert map_of(text, "road = 0") == ("S#G", "S.G")
+    assert map_of(text, "road = 1") == ("S.G", "S#G")
+
+
+@pytest.mark.parametrize(
+    "text", ["3,4\n##.F\n....\nS#..\n", "4\n3\nXX G\n\nSX\n", "4\n3\nXX G\n    \nSX  "]
+)
+def test_layouts_headed_by_their_size(text):
+    assert map_of(text) == ("##.G", "....", "S#..")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("2,3\nS.F", "make it 1,3"),
+        ("3\n2\nS G", "make it 3 / 1"),
+        ("12 35\nS.F", "The known layouts"),
+        ("discount 0.9\n---\ns f", "discount under 1"),
+    ],
+)
+def test_layouts_that_are_refused(text, words):
+    with pytest.raises(mcframe.InputError, match=words):
+        map_of(text)

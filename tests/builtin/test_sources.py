@@ -180,3 +180,19 @@ def test_a_bare_file_is_told_its_prefix(source, text):
 def test_a_faulty_world_keeps_its_own_error(text):
     Path("a").write_text(text)
     assert "^" in refusal("a")
+
+
+def test_cassandra_rows_of_four_places_are_rescaled():
+    row = "0.3333 0.3333 0.3333\n"
+    Path("a").write_text(
+        f"discount: 0.5 states: 3 actions: 1 start: {row}T: 0 : *\n{row}R: 0:*:* 1"
+    )
+    assert mcframe.solve("cassandra:a").values == pytest.approx(2, abs=1e-12)
+
+
+def test_an_array_that_would_be_ignored_is_refused():
+    np.savez("a.npz", P=np.eye(2), R=[1, 2], discount=0.5)
+    with pytest.raises(mcframe.InputError, match="'discount', which would be ignored"):
+        mcframe.load_world("arrays:a.npz")
+    np.savez("a.npz", P=np.eye(2), R=[1, 2], gamma=0.5)
+    assert mcframe.solve("arrays:a.npz").values == pytest.approx([2, 4])

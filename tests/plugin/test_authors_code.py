@@ -1,5 +1,6 @@
 """An author's own code: where it failed, whether it changed, and who may have it run."""
 
+import importlib
 import runpy
 import sys
 from pathlib import Path
@@ -79,3 +80,57 @@ def test_a_saved_run_alone_imports_no_module(cli, monkeypatch, tmp_path):
     assert "own_lake" not in sys.modules
     assert cli(f"run {world} --resume a.run --episodes 4 --json").json["episodes"] == 4
     del sys.modules["own_lake"], gymnasium.registry["OwnLake-v0"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "import inner_helper; return inner_helper.value()",
+        "from inner_helper import value; return value()",
+        "return __import__('inner_helper').value()",
+        "from inner_package import inner_helper as h; return h.value()",
+    ],
+)
+def test_an_edit_to_a_helper_that_is_imported_inside_a_function_shows(body, monkeypatch, tmp_path):
+    def hashed(number):
+        for folder in (tmp_path, tmp_path / "inner_package"):
+            (folder / "inner_helper.py").write_text(f"N = {number}\ndef value(): return N")
+        importlib.invalidate_caches()
+        exec(f"def metric(): {body}", namespace := {"__name__": "mine"})
+        found = fingerprint(namespace["metric"])
+        assert (namespace["metric"](), fingerprint(namespace["metric"])) == (number, found)
+        for name in [name for name in sys.modules if name.startswith("inner_")]:
+            del sys.modules[name]
+        return found
+
+    Path("inner_package").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    assert hashed(1) == hashed(1) != hashed(2)
+
+
+@pytest.mark.parametrize(
+    "captured",
+    [
+        "[1, {'a': (N, [])}]",
+        "np.full(3, N)",
+        "np.array([lambda: N], object)",
+        "collections.defaultdict(lambda: N)",
+        "collections.deque([N])",
+        "types.SimpleNamespace(a=N)",
+        "{'a': N}.get",
+        "functools.partial(max, N)",
+        "np.random.default_rng(N)",
+        "np.vectorize(lambda x: N)",
+        "fractions.Fraction(N, 7)",
+        "type('Slots', (), {'__slots__': (), 'size': N})()",
+    ],
+)
+def test_a_captured_value_is_part_of_the_hash(captured):
+    def hashed(number):
+        imports = "import collections, fractions, functools, types, numpy as np"
+        exec(f"{imports}\nN = {number}\nvalue = {captured}", namespace := {"__name__": "mine"})
+        value = namespace["value"]
+        return fingerprint(lambda: value)
+
+    assert hashed(1) == hashed(1) != hashed(2)

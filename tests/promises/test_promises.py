@@ -26,7 +26,9 @@ def assert_holds(now, then):
     """Later releases may add fields, and may differ by rounding."""
     if isinstance(then, dict):
         for name in then:
-            assert_holds(now[name], then[name])
+            # Renamed: in a study's table and curves, `gap` was the reachable gap.
+            is_renamed = name.startswith("gap") and name not in now
+            assert_holds(now[f"reachable_{name}" if is_renamed else name], then[name])
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
             assert_holds(*pair)

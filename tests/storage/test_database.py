@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import sys
 import time
+import warnings
 from contextlib import closing
 from pathlib import Path
 
@@ -128,7 +129,7 @@ def cut(n_bytes):
         (lambda: cut(-1), "truncated"),
         (lambda: cut(-8192), "truncated"),
         (lambda: cut(50), "truncated"),
-        (lambda: stored("PRAGMA user_version = 3"), "format version 3"),
+        (lambda: stored("PRAGMA user_version = 4"), "format version 4"),
         (lambda: stored("PRAGMA application_id = 0"), "isn't an mcframe experiment"),
         (lambda: stored("PRAGMA user_version = 0"), "damaged"),
         (lambda: stored("DROP TABLE runs"), "damaged"),
@@ -159,7 +160,7 @@ def test_neither_kind_overwrites_the_other(cli):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_flipped_bit_is_refused_or_harmless():
+def test_a_flipped_bit_is_noticed_or_harmless():
     def contents():
         study = mcframe.load("a.db")
         return study.commands, [vars(line) for line in study._lines]
@@ -172,8 +173,9 @@ def test_a_flipped_bit_is_refused_or_harmless():
         flipped[bit // 8] ^= 1 << bit % 8
         Path("a.db").write_bytes(flipped)
         try:
-            assert contents() == expected, bit
-        except mcframe.InputError:
+            with warnings.catch_warnings(action="error"):
+                assert contents() == expected, bit
+        except (mcframe.InputError, RuntimeWarning):
             refused += 1
     assert refused > 1000
 
@@ -183,7 +185,47 @@ def test_an_old_study_gains_a_checksum_when_it_is_extended(cli):
     assert cli("compare book-3x3 --steps 99 --seeds 1 --out a.db").status == 0
     assert len(mcframe.load("a.db").runs) == 5
     Path("a.db").write_bytes(Path("a.db").read_bytes().replace(b"12.138", b"13.138"))
-    assert "checksum" in cli("show a.db").err
+    with pytest.warns(RuntimeWarning, match="missing or damaged"):
+        mcframe.load("a.db")
+
+
+def edit(statement):
+    with closing(sqlite3.connect("a.db")) as connection, connection:
+        connection.execute(statement)
+
+
+@pytest.mark.parametrize(
+    ("damage", "left", "named"),
+    [
+        ("DELETE FROM runs WHERE rowid = 4", 3, "seed 1 of"),
+        ("UPDATE runs SET outcome = '{' WHERE rowid = 1", 3, "seed 0 of"),
+        ("UPDATE runs SET outcome = CAST(x'ff' AS TEXT) WHERE rowid = 1", 3, "seed 0 of"),
+        ("UPDATE runs SET outcome = replace(outcome, ': 1', ': 2') WHERE rowid = 2", 3, "seed 1"),
+        ("DELETE FROM variants WHERE rowid = 2", 2, "variant"),
+        ("UPDATE variants SET settings = '' WHERE rowid = 2", 2, "variant"),
+        ("UPDATE variants SET sample = x'00'", 4, "sample"),
+        ("DELETE FROM worlds", 4, "world"),
+    ],
+)
+def test_the_sound_rows_open_and_the_rest_are_named_and_made_again(damage, left, named, cli):
+    command = "compare book-3x3 --steps 99 --steps 199 --seeds 2 --jobs 1 --out a.db --json"
+    whole = numbers(cli(command))
+    edit(damage)
+    with pytest.warns(RuntimeWarning, match=named):
+        assert len(mcframe.load("a.db").runs) == left
+    again = cli(command)
+    assert (numbers(again), named in again.err) == (whole, True)
+    with warnings.catch_warnings(action="error"):
+        assert len(mcframe.load("a.db").runs) == 4
+
+
+@pytest.mark.parametrize("damage", ["DELETE FROM runs", "UPDATE runs SET outcome = '{'"])
+def test_the_sound_rows_of_an_older_study_open(damage):
+    shutil.copy(ROOT / "tests/promises/0.2/study.db", "a.db")
+    whole = len(mcframe.load("a.db").runs)
+    edit(f"{damage} WHERE rowid = 2")
+    with pytest.warns(RuntimeWarning, match="missing or damaged"):
+        assert len(mcframe.load("a.db").runs) == whole - 1
 
 
 @pytest.mark.parametrize(("lock", "can_show"), [("EXCLUSIVE", False), ("IMMEDIATE", True)])

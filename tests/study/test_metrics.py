@@ -22,7 +22,7 @@ def test_the_built_in_metrics_agree_with_a_single_run():
     assert curve["return"] == pytest.approx(run.returns.reshape(3, 4).mean(axis=1))
     assert curve["regret"] == pytest.approx([shot.regret for shot in run.history])
     assert curve["start_gap"][-1] == pytest.approx(run.exact.start_gap)
-    assert curve["reachable_gap"] == curve["gap"]
+    assert "gap" not in curve
     errors = run.values - mcframe.solve("book-3x3").values
     assert row["rms_error"] == pytest.approx(np.sqrt(np.mean(errors**2)))
 

@@ -32,7 +32,10 @@ def numbers(world, settings):
     exact = [run["exact"].get(name) for name in ("gap", "start_gap", "soft_gap", "optimal_states")]
     found = [run["steps"], run["episodes"], run["settings"]["length"], run["settings"]["tail"]]
     found += [result.values.sum(), result.greedy.sum(), result.visits.std(), *exact]
-    return [None if n is None else float(f"{n:.10g}") for n in [*found, *run["curve"]["gap"][-3:]]]
+    return [
+        None if n is None else float(f"{n:.10g}")
+        for n in [*found, *run["curve"]["reachable_gap"][-3:]]
+    ]
 
 
 @pytest.mark.parametrize(("world", "settings"), RUNS, ids=[world for world, _ in RUNS])

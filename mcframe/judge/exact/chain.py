@@ -13,7 +13,7 @@ from mcframe._util.arrays import Bools, Floats, Ints, marked
 from mcframe.judge.exact.accuracy import ROUNDING
 from mcframe.judge.exact.dynamics import Dynamics, expected
 from mcframe.judge.exact.linear import Solver, closed_classes, rows
-from mcframe.worlds.model.reach import breadth_first
+from mcframe.worlds.model.reach import distances
 
 
 class Chain:
@@ -107,9 +107,9 @@ class Chain:
         return self.solver.transposed(shares)
 
     def leads_to(self, targets: Ints) -> Bools:
-        if targets.size:
-            targets = breadth_first(*rows(self.onward.T)[:2], targets)
-        return marked(targets, self.n_states)
+        if not targets.size:
+            return np.zeros(self.n_states, np.bool_)
+        return distances(*rows(self.onward.T)[:2], targets) < self.n_states
 
     @cached_property
     def _anchored(self) -> tuple[Ints, Solver]:

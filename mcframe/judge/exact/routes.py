@@ -11,11 +11,11 @@ from mcframe._util.kernels import kernel
 from mcframe.judge.exact.accuracy import highest
 from mcframe.judge.exact.dynamics import Dynamics
 from mcframe.judge.exact.linear import rows
-from mcframe.worlds.model.reach import FEW_EDGES
+from mcframe.worlds.model.reach import FEW_EDGES, distances
 
 
 class Routes:
-    """Searches backward from states to the pairs that may lead to them, each in linear time."""
+    """Searches backward from states to the pairs that may lead to them."""
 
     def __init__(self, dynamics: Dynamics) -> None:
         self.dynamics, self._model = dynamics, dynamics.model
@@ -55,16 +55,16 @@ class Routes:
         """Those of `pairs` that never lead to a state where none of these is left."""
         kept, counts = pairs.flatten(), pairs.sum(axis=1)
         queue = np.zeros(len(counts), np.int64)
-        self._run(_prune, kept, counts, queue)
+        offsets, incoming = self._backward
+        signature = "void(i4[::1], i4[::1], b1[::1], i8[::1], i8[::1])"
+        kernel(_prune, signature, len(incoming) > FEW_EDGES)(offsets, incoming, kept, counts, queue)
         return kept.reshape(pairs.shape)
 
     def distances(self, goals: Bools, pairs: Bools) -> Ints:
         """The fewest `pairs` from each state to one with a goal, or else the number of states."""
-        n = self._model.n_states
-        found = np.full(n, n)
-        found[np.flatnonzero(goals) // self._model.n_actions] = 0
-        self._run(_search, pairs.flatten(), found, np.zeros(n, np.int64))
-        return found
+        (offsets, incoming), n_actions = self._backward, self._model.n_actions
+        sources = np.flatnonzero(goals.any(axis=1))
+        return distances(offsets, incoming // n_actions, sources, pairs.ravel()[incoming])
 
     def _toward_end(self) -> Ints:
         dynamics = self.dynamics
@@ -72,11 +72,6 @@ class Routes:
         nears = dynamics.mean(np.append(far, -1)[dynamics.targets] < far[dynamics.origins]) > 0
         away: Floats = dynamics.next_mean(far + 1)
         return highest(-away, self.safe & nears)
-
-    def _run(self, function: Any, *arrays: Any) -> None:
-        offsets, pairs = self._backward
-        signature = "void(i4[::1], i4[::1], b1[::1], i8[::1], i8[::1])"
-        kernel(function, signature, len(pairs) > FEW_EDGES)(offsets, pairs, *arrays)
 
     @cached_property
     def _backward(self) -> tuple[Ints, Ints]:
@@ -89,23 +84,6 @@ class Routes:
             marks = np.ones(len(targets), np.bool_), targets, offsets
             offsets, pairs, _ = rows(scipy.sparse.csr_array(marks, dynamics.sparse.shape).T)
         return np.asarray(offsets, np.int32), np.asarray(pairs, np.int32)
-
-
-def _search(offsets: Any, pairs: Any, allowed: Any, distances: Any, queue: Any) -> None:
-    n, n_queued, n_done = len(distances), 0, 0
-    n_actions = len(allowed) // n
-    for state in range(n):
-        if distances[state] == 0:
-            queue[n_queued] = state
-            n_queued += 1
-    while n_done < n_queued:
-        state = queue[n_done]
-        n_done += 1
-        for pair in pairs[offsets[state] : offsets[state + 1]]:
-            origin = pair // n_actions
-            if allowed[pair] and distances[origin] == n:
-                distances[origin], queue[n_queued] = distances[state] + 1, origin
-                n_queued += 1
 
 
 def _prune(offsets: Any, pairs: Any, kept: Any, counts: Any, queue: Any) -> None:

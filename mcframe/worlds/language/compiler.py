@@ -7,7 +7,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
 from mcframe.worlds.grid import Grid
-from mcframe.worlds.language import inventory as holdings
+from mcframe.worlds.language import inventory
 from mcframe.worlds.language.source import Place
 from mcframe.worlds.language.spec import Spec
 from mcframe.worlds.language.transitions import BLOCK, Landing, Shares, Tiles
@@ -18,7 +18,7 @@ def compile_map(spec: Spec, grid: Grid, place: Place) -> tuple[Model, Grid]:
     """The model, and the grid with that model's states on it."""
     tiles = Tiles(spec, grid)
     starts = _starts(tiles, place)
-    held = holdings.States(tiles, starts, place) if tiles.collects.any() else None
+    held = inventory.States(tiles, starts, place) if tiles.collects.any() else None
     spots = held.spots if held else np.arange(len(tiles.cell_of), dtype=np.int32)
     branches = partial(tiles.branches, spots, held.holds if held else _holds_nothing)
     # They are needed twice, and a large world's would take too much room to keep.
@@ -50,7 +50,7 @@ def compile_map(spec: Spec, grid: Grid, place: Place) -> tuple[Model, Grid]:
     model = Model(
         gamma=spec.gamma,
         actions=spec.actions,
-        states=holdings.labels(grid) if held else None,
+        states=inventory.labels(grid) if held else None,
         start=start,
         offsets=offsets,
         probability=probability,
@@ -82,7 +82,7 @@ def _count(
         sizes = tiles.count(landing)
         total += sizes.sum(dtype=np.float64) * len(shares)
         if total > MAX_OUTCOMES:
-            hint = holdings.multipliers(tiles) if tiles.collects.any() else None
+            hint = inventory.multipliers(tiles) if tiles.collects.any() else None
             raise place.error(
                 "this world has more outcomes than the limit of {most:,}\nCells, actions, slips, "
                 "gusts, random rewards and the cells of a destination all multiply. Use "

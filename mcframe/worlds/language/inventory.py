@@ -1,6 +1,8 @@
 """The states of a map where things are collected: each spot and holding that a start can reach."""
 
 from array import array
+from bisect import bisect_left
+from collections import defaultdict, deque
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +19,10 @@ MAX_STATES = 4_000_000
 # Each state's label lists what it holds, so these take memory too.
 MAX_HELD = 40_000_000
 BATCH = 2**13
+# A search that has found so many states asks `_fewest_states` whether it can end within the limit.
+BOUND_AFTER = 10_000
+# The bits that the bound may hold, and the bits and edges that it may work through.
+BOUND_BITS, BOUND_WORK, EDGE_WORK = 2**26, 2**32, 2**13
 
 
 class Holdings:
@@ -33,6 +39,9 @@ class Holdings:
     def holds(self, holding_of: Ints, states: Ints, things: Ints) -> Bools:
         held, wanted = np.asarray(self._held), holding_of[states] * self.n_things + things
         return np.asarray(held[np.searchsorted(held, wanted, "right") - 1] == wanted)
+
+    def n_items(self, holding: int) -> int:
+        return bisect_left(self.things[holding], len(self.tiles.items))
 
     def after(self, holding_of: Ints, landing: Landing) -> Ints:
         holdings = holding_of[landing.states]
@@ -139,6 +148,7 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
     found: list[int] = starts.tolist()
     waiting: list[int] = []
     seen, n_done, n_held, n_tiles = set(found), 0, 0, 0
+    next_bound, fewest = BOUND_AFTER, 0
     while n_done < len(found) or waiting:
         first = n_done
         while n_done < len(found) <= MAX_STATES + n_tiles:
@@ -159,7 +169,14 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
                     seen.add(met)
                     found.append(met)
         n_held += np.asarray(holdings.sizes)[np.array(found[first:], np.int64) // n_nodes].sum()
-        if n_done < len(found):
+        if len(found) > next_bound:
+            next_bound = 8 * len(found)
+            # Whoever holds the most items has opened the most doors.
+            holding, node = divmod(
+                max(found, key=lambda k: holdings.n_items(k // n_nodes)), n_nodes
+            )
+            fewest = _fewest_states(tiles, holdings.things[holding], node, MAX_STATES)
+        if n_done < len(found) or fewest > MAX_STATES:
             raise place.error(
                 "this world has more states than the limit of {most:,}\n{hint}",
                 most=MAX_STATES,
@@ -183,6 +200,78 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
             found += new
     holding_of, nodes = np.divmod(np.array(found, np.int64), n_nodes)
     return holding_of[nodes < n_spots], nodes[nodes < n_spots]
+
+
+def _fewest_states(tiles: Tiles, held: tuple[int, ...], start: int, most: int) -> int:
+    """A quick lower bound: the states that follow from one, told apart by a few of the coins.
+
+    Nodes that lead to each other past none of those coins form a group. A group has a bit for each
+    set of those coins, which says whether it can be reached with that set. It stops past `most`.
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    n_spots, n_nodes = len(tiles.cell_of), len(tiles.cell_of) + len(tiles.size)
+    origins, targets, coins = _edges(tiles, held)
+
+    def graph(chosen: Bools) -> csr_array:
+        ends = origins[chosen], targets[chosen]
+        return csr_array((np.ones(len(ends[0])), ends), shape=(n_nodes, n_nodes))
+
+    met = csgraph.breadth_first_order(graph(origins >= 0), start, return_predecessors=False)
+    is_met = np.isin(origins, met)
+    within_reach = np.unique(coins[is_met & (coins != NOWHERE)])
+    n_chosen = min(len(within_reach), 21, (BOUND_BITS // len(met)).bit_length())
+    if len(met) << n_chosen <= most:
+        return 0
+    # Coins that lie far apart are the likeliest to be had in any combination.
+    chosen = within_reach[np.linspace(0, len(within_reach) - 1, n_chosen).astype(int)]
+    bits = np.where(np.isin(coins, chosen), np.searchsorted(chosen, coins), NOWHERE)
+    n_groups, group = csgraph.connected_components(graph(bits == NOWHERE), connection="strong")
+    sizes = np.bincount(group[:n_spots], minlength=n_groups).tolist()
+    edges = np.array([group[origins], group[targets], bits])
+    following = defaultdict(set)
+    for origin, *edge in edges[:, is_met & ((edges[0] != edges[1]) | (bits >= 0))].T.tolist():
+        following[origin].add(tuple(edge))
+
+    # For each coin, the sets that have it.
+    having: list[int] = []
+    for bit in range(n_chosen):
+        having = [*(sets | sets << 2**bit for sets in having), (1 << 2**bit) - 1 << 2**bit]
+    first = int(group[start])
+    reached, queue = defaultdict(int, {first: 1}), deque([first])
+    total: int = sizes[first]
+    work = 0
+    while queue and total <= most and work < BOUND_WORK:
+        origin = queue.popleft()
+        for target, bit in following[origin]:
+            sets, work = reached[origin], work + 2**n_chosen + EDGE_WORK
+            if bit != NOWHERE:
+                sets = (sets | sets << 2**bit) & having[bit]
+            if fresh := sets & ~reached[target]:
+                reached[target] |= fresh
+                total += sizes[target] * fresh.bit_count()
+                if target not in queue:
+                    queue.append(target)
+    return total
+
+
+def _edges(tiles: Tiles, held: tuple[int, ...]) -> Ints:
+    """Rows of origin, target and any new coin, of the steps that give no new item."""
+    n_spots = len(tiles.cell_of)
+    spots = np.arange(n_spots)
+    edges = [np.array([n_spots + tiles.tile_of, spots, np.full(n_spots, NOWHERE)])]
+    for landing, _ in tiles.branches(spots, lambda _, things: np.isin(things, held)):
+        cells = (
+            np.full(len(landing.states), NOWHERE) if landing.arrived is None else landing.arrived
+        )
+        tile, coins = tiles.tile_at[cells], len(tiles.items) + cells
+        is_coin = (cells != NOWHERE) & tiles.once[tile] & ~np.isin(coins, held)
+        gives_none = (cells == NOWHERE) | np.isin(tiles.gives[tile], [NOWHERE, *held])
+        steps = np.array(
+            [landing.states, _nodes(tiles, landing), np.where(is_coin, coins, NOWHERE)]
+        )
+        edges.append(steps[:, gives_none])
+    return np.hstack(edges)
 
 
 def _survey(tiles: Tiles) -> tuple[Ints, Ints, Bools]:

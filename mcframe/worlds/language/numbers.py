@@ -74,7 +74,17 @@ class Parameters:
         for name in filter(self.lets.__contains__, order):
             place, formula = self.lets[name]
             self._values[name] = self._exact(formula, place.source)
+        self.used.clear()
         return {name: float(self._values[name]) for name in self.lets}
+
+    def unused(self) -> list[str]:
+        """Those that no statement depends on, once all statements have been read."""
+        needed, waiting = set(self.used), list(self.used)
+        while waiting:
+            fresh = {*_names(self.lets[waiting.pop()][1])} - needed
+            needed |= fresh
+            waiting += fresh
+        return [name for name in self.lets if name not in needed]
 
     def value(self, formula: Node, source: Source) -> float:
         first = formula.children[0]

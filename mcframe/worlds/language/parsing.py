@@ -34,8 +34,12 @@ def parse_world(
     changes: Sequence[str] = (),
     gamma: float | None = None,
     edit: Callable[[Spec], None] | None = None,
+    is_stored: bool = False,
 ) -> World:
-    """`edit` may change what the statements have said, before that is compiled."""
+    """`edit` may change what the statements have said, before that is compiled.
+
+    A change that can have no effect is refused, unless the world `is_stored` with it.
+    """
     source, spec = Source(text, origin or name), Spec()
     readers = [Reader(source, spec, is_change=False)]
     readers += [Reader(Source(change, "--set"), spec, is_change=True) for change in changes]
@@ -43,6 +47,14 @@ def parse_world(
     parameters = spec.parameters.work_out()
     for reader in readers:
         reader.read()
+    for unused in spec.parameters.unused():
+        place = spec.parameters.lets[unused][0]
+        if place.source is not source and not is_stored:
+            raise place.error(
+                "nothing in this world uses `{name}`, so setting it would change nothing\n"
+                "Use it in a statement, or leave this change out.",
+                name=legible(unused),
+            )
     if gamma is not None:
         spec.gamma = gamma
     if edit:
@@ -93,7 +105,7 @@ def shipped_worlds() -> dict[str, Path]:
 def _warnings(spec: Spec, grid: Grid | None, model: Model) -> Iterator[Message]:
     yield from spec.warnings
     lets = spec.parameters.lets
-    for name in [name for name in lets if name not in spec.parameters.used][:MOST_WARNINGS]:
+    for name in spec.parameters.unused()[:MOST_WARNINGS]:
         yield Message(
             "{place}: the parameter `{name}` is never used.",
             place=str(lets[name][0]),
@@ -133,7 +145,7 @@ def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Message]:
     if n_lost := int(lost.sum()):
         row, column = divmod(int(lost.argmax()), lost.shape[1])
         symbol = grid.symbols[grid.tile_at[row, column]]
-        code = (
+        template = (
             translatable(
                 "{place}: no start can reach the exit `{symbol}` at ({row},{column}){more}."
             )
@@ -144,4 +156,4 @@ def _map_warnings(spec: Spec, grid: Grid, model: Model) -> Iterator[Message]:
         )
         more = Message(", nor {n:,} more", n=n_lost - 1) if n_lost > 1 else ""
         where = {"place": str(spec.tiles[symbol].place), "row": row + 1, "column": column + 1}
-        yield Message(code, symbol=legible(symbol), more=more, **where)
+        yield Message(template, symbol=legible(symbol), more=more, **where)

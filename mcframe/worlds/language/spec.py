@@ -156,7 +156,7 @@ class Spec:
                 symbol=symbol.word,
             )
 
-    def _check(self, symbol: Place | None, unfit: tuple[str, ...], code: str) -> None:
+    def _check(self, symbol: Place | None, unfit: tuple[str, ...], template: str) -> None:
         if symbol is None:
             return
         if symbol.word not in self.tiles:
@@ -165,4 +165,4 @@ class Spec:
                 symbol=symbol.word,
             )
         for name in filter(self.tiles[symbol.word].has, unfit):
-            raise symbol.error(code, symbol=symbol.word, name=name)
+            raise symbol.error(template, symbol=symbol.word, name=name)

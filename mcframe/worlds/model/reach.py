@@ -1,11 +1,8 @@
 """Which states lead to which."""
 
-from typing import Any
-
 import numpy as np
 
-from mcframe._util.arrays import Bools, Ints, marked
-from mcframe._util.kernels import kernel
+from mcframe._util.arrays import Bools, Ints
 from mcframe.worlds.model.model import Model
 
 # Up to here, plain Python is done before numba or scipy has been imported.
@@ -15,30 +12,34 @@ FEW_EDGES = 100_000
 def reachable(model: Model) -> Bools:
     """The states that an episode can meet, under some policy."""
     arrives = (model.probability > 0) & (~model.ends | model.terminal[model.next_state])
-    targets = np.where(arrives, model.next_state, model.n_states)
-    found = breadth_first(model.offsets[:: model.n_actions], targets, np.flatnonzero(model.start))
-    return marked(found, model.n_states)
+    offsets, sources = model.offsets[:: model.n_actions], np.flatnonzero(model.start)
+    return distances(offsets, model.next_state, sources, arrives) < model.n_states
 
 
-def breadth_first(offsets: Ints, targets: Ints, sources: Ints) -> Ints:
-    """All that the sources lead to, nearest first.
+def distances(offsets: Ints, targets: Ints, sources: Ints, is_edge: Bools | None = None) -> Ints:
+    """The fewest edges from any source to each node, or else the number of nodes.
 
-    Node n leads to `targets[offsets[n]:offsets[n + 1]]`. A target past the last node is no edge.
+    Node n leads to `targets[offsets[n]:offsets[n + 1]]`, but for those that `is_edge` rules out.
     """
-    found, seen = np.zeros(len(offsets), np.int32), np.zeros(len(offsets), np.int32)
-    arrays = [np.array(part, np.int32) for part in (offsets, targets, sources)] + [found, seen]
-    search = kernel(_search, f"i8({', '.join(['i4[::1]'] * 5)})", len(targets) > FEW_EDGES)
-    return found[: search(*arrays)]
+    n = len(offsets) - 1
+    if is_edge is not None:
+        kept = np.flatnonzero(is_edge)
+        offsets, targets = np.searchsorted(kept, offsets), targets[kept]
+    if len(targets) > FEW_EDGES and len(sources):
+        from scipy.sparse import csgraph, csr_array
 
-
-def _search(offsets: Any, targets: Any, sources: Any, found: Any, seen: Any) -> int:
-    seen[-1], n_found, n_done, met = 1, 0, 0, sources
-    while True:
-        for node in met:
-            if not seen[node]:
-                seen[node], found[n_found] = 1, node
-                n_found += 1
-        if n_done == n_found:
-            return n_found
-        met = targets[offsets[found[n_done]] : offsets[found[n_done] + 1]]
-        n_done += 1
+        indices = targets.astype(np.int32), offsets.astype(np.int32)
+        graph = csr_array((np.ones(len(targets)), *indices), shape=(n, n))
+        return np.asarray(
+            csgraph.dijkstra(graph, indices=sources, min_only=True).clip(0, n), np.int64
+        )
+    bounds, following, queue = offsets.tolist(), targets.tolist(), sources.tolist()
+    found = dict.fromkeys(queue, 0)
+    for node in queue:
+        for target in following[bounds[node] : bounds[node + 1]]:
+            if target not in found:
+                found[target] = found[node] + 1
+                queue.append(target)
+    steps = np.full(n, n)
+    steps[[*found]] = [*found.values()]
+    return steps

@@ -39,7 +39,8 @@ def mcframe_plugins() -> list[WorldSource]:
             options=racetrack.OPTIONS,
             recognizes=re.compile(
                 rb"(?m)^(dim *: *\d+ +\d|errorProbability |rules[ =:]+(sutton|free))"
-                rb"|\A(\"?[0-3](\.0*)?\"?[,;\t] ?)++\"?[0-3](\.0*)?\"?\r?$"
+                rb"|\A(\"?[0-3](\.0*)?\"?[,;\t ] ?)++\"?[0-3](\.0*)?\"?\r?$"
+                rb"|\A\d+ *, *\d+\s+[#.SF]{2}|\A\d+ *\r?\n\d+ *\r?\n[XSG ]{2}"
             ).search,
         ),
         WorldSource(

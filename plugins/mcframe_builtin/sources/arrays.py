@@ -13,6 +13,8 @@ from mcframe.plugin import InputError, Model, Option, words
 GAMMA = 0.9
 MOST_NUMBERS = 100_000_000
 NAMES = ("P", "R", "gamma", "start")
+# Other tools' names for what would change the answer. They must not be passed over.
+ALIASES = {"gamma", "discount", "beta", "start", "initial", "mu", "p0", "terminal", "done", "mask"}
 SAVE = "numpy.savez(FILE, P=transitions, R=rewards)"
 LAYOUT_HELP = "It is sas for P[state, action, next state], or ass for P[action, state, next state]."
 OPTIONS = [Option("layout", None, LAYOUT_HELP, type=str, choices=("sas", "ass"))]
@@ -57,6 +59,16 @@ def _read(path: str) -> dict[str, Any]:
                         save=SAVE,
                     )
                 )
+            for name in held:
+                if name not in NAMES and ALIASES & {*name.lower().split("_")}:
+                    raise InputError(
+                        words(
+                            "{path} holds an array {name!r:.40}, which would be ignored. Only P, "
+                            "R, gamma and start are read: rename it, or leave it out.",
+                            path=path,
+                            name=name,
+                        )
+                    )
             return {name: _array(archive, name) for name in NAMES if name in held}
     except InputError:
         raise

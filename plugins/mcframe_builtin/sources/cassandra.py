@@ -34,8 +34,9 @@ def cassandra(argument: str) -> Model:
         matrix = csr_array((values, (rows, successors)), shape=(n_rows, n))
         return [matrix[first : first + n] for first in range(0, n_rows, n)]
 
+    start = contents.start / _divisors(contents.start.sum())
     tables = by_action(probabilities), by_action(rewards)
-    model = Model.from_arrays(*tables, gamma=contents.gamma, start=contents.start, layout="ass")
+    model = Model.from_arrays(*tables, gamma=contents.gamma, start=start, layout="ass")
     labels = contents.labels
     return replace(model, states=labels["states"], actions=[*map(str, labels["actions"])])
 
@@ -78,7 +79,12 @@ def _transitions(contents: Contents) -> tuple[Ints, Ints, Floats]:
             ),
             words("They must sum to 1 for every action in every state."),
         )
-    return rows[kept], successors[kept], probabilities[kept]
+    return rows[kept], successors[kept], probabilities[kept] / _divisors(totals)[rows[kept]]
+
+
+def _divisors(totals: Floats) -> Floats:
+    """Rounded probabilities, such as 0.3333, are rescaled. Right ones are left as they are."""
+    return np.where(np.abs(totals - 1) > 1e-9, totals, 1)
 
 
 def _cells(entry: Entry, contents: Contents) -> tuple[Ints, Floats]:

@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 
 from mcframe.plugin import InputError, Ints, Model, Option, UserFile, words
-from mcframe_builtin.sources.track_files import FINISH, MOST_SIDE, RULES, START, WALL, read_track
+from mcframe_builtin.sources.track_files import (
+    FINISH,
+    MOST_SIDE,
+    ROAD,
+    RULES,
+    START,
+    WALL,
+    read_track,
+)
 
 MOST_STATES, MOST_OUTCOMES = 500_000, 30_000_000
 TOP_SPEED = 4
@@ -32,7 +40,20 @@ OPTIONS = [
 
 def track(argument: str, with_parameters: Callable[..., Model]) -> Model:
     rows, settings = read_track(UserFile(argument))
-    return with_parameters(partial(racetrack, rows, settings.pop("gamma"), **settings))
+    make = _of_digits if "road" in settings else racetrack
+    return with_parameters(partial(make, rows, settings.pop("gamma"), **settings))
+
+
+def _of_digits(rows: list[str], gamma: float, rules: str, noise: float, road: int) -> Model:
+    if road not in (0, 1):
+        raise InputError(
+            words(
+                "This track doesn't show whether 0 or 1 is the road. Add --set 'road = 0' or "
+                "--set 'road = 1'."
+            )
+        )
+    swap = str.maketrans(WALL + ROAD, ROAD + WALL)
+    return racetrack(rows if road else [row.translate(swap) for row in rows], gamma, rules, noise)
 
 
 def racetrack(rows: list[str], gamma: float, rules: str, noise: float) -> Model:

@@ -1,9 +1,11 @@
-"""Reads a racetrack in any of four layouts, into rows of `#` `.` `S` `G`."""
+"""Reads a racetrack in any known layout, into rows of `#` `.` `S` `G`."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from mcframe.plugin import UserFile, words
 
@@ -19,6 +21,8 @@ _LINE = re.compile(r"^(?![ ,;]*+$).+", re.MULTILINE)
 _COMMENT = re.compile(r" *+#(?: *+$|#*+ .*?(?:\w\w|[-=*]{2})|[a-zA-Z]{3,}+ )")
 _SETTING = re.compile(r" *+([a-zA-Z]{3,}+)(?: *+[=:] *+| ++)(\d.*?|\.\d.*?|[a-zA-Z]{3}.*?) *+$")
 _NUMBER = re.compile(r"([0-3])(?:\.0*+)?(?:[eE]\+00)?")
+_ROWS_AND_COLUMNS = re.compile(r"\s*+(\d{1,9}) *+, *+(\d{1,9}) *+\n(?=\s*+[#.SsFfGg])")
+_WIDTH_AND_HEIGHT = re.compile(r"\s*+(\d{1,9}) *+\n *+(\d{1,9}) *+\n(?!\s*+\d)")
 
 Line = re.Match[str]
 
@@ -43,18 +47,36 @@ ZMDP = Layout(
     "@ sf",
     lambda: words("In this layout @ is wall, a space track, s a start and f the finish."),
 )
+SPACED = Layout(
+    r".",
+    "x sg",
+    lambda: words("In this layout X is wall, a space track, S a start and G the finish."),
+)
 CSV = Layout(
     r'[^ ,;"]++|(?<![^,;])(?= *+[,;][ ,;]*+[^ ,;])',
     "0123",
-    lambda: words("In this layout 0 is wall, 1 track, 2 a start and 3 the finish."),
+    lambda: words("In this layout 0 and 1 are wall and track, 2 a start and 3 the finish."),
 )
 
 
 def read_track(file: UserFile) -> tuple[list[str], dict[str, Any]]:
-    """Its rows, and the `rules`, `noise` and `gamma` that it has or implies."""
-    settings: dict[str, Any] = {"noise": 0.1, "gamma": 1.0}
-    layout, size, lines = OURS, None, list[Line]()
-    for line in _LINE.finditer(file.text):
+    """Its rows, and the `rules`, `noise` and `gamma` that it has or implies.
+
+    For a track of digits there is `road` too, and the rows are those where 1 is the road.
+    """
+    settings: dict[str, Any] = {"rules": "free", "noise": 0.1, "gamma": 1.0}
+    if header := _WIDTH_AND_HEIGHT.match(file.text):
+        width, height = map(int, header.groups())
+        if max(width, height) > MOST_SIDE:
+            raise _too_large(file, header)
+        # A row of blanks is road, and an editor may have cut the blanks from a row's end.
+        lines = [*re.compile(r"(?m)^.*").finditer(file.text, header.end(), len(file.text.rstrip()))]
+        rows = _rows(file, lines, SPACED, width)
+        _check_size(file, header, (height, width), rows, "{width} / {height}")
+        return rows, settings
+    header = _ROWS_AND_COLUMNS.match(file.text)
+    layout, lines, given = OURS, list[Line](), dict[str, Any]()
+    for line in _LINE.finditer(file.text, header.end() if header else 0):
         if len(lines) == MOST_SIDE or len(line[0]) > 30 * MOST_SIDE:
             raise _too_large(file, line)
         if (not lines and _COMMENT.match(line[0])) or (layout is ZMDP and line[0][0] == "#"):
@@ -63,20 +85,70 @@ def read_track(file: UserFile) -> tuple[list[str], dict[str, Any]]:
             lines.append(line)
         elif line[0].lstrip().startswith("-"):
             layout = ZMDP
+            if given.get("gamma", 1) < 1:
+                raise file.error(
+                    line.start(),
+                    words("a track in ZMDP's layout can't have a discount under 1"),
+                    words(
+                        "With one, ZMDP charges a further step for the start and for each crash. "
+                        "Write discount 1. To discount the moves alone, add --gamma."
+                    ),
+                )
         elif re.match(r"(?i) *+dim\b", line[0]):
-            layout, size = ENGINE, line
+            layout, header = ENGINE, line
         elif setting := _SETTING.match(line[0]):
-            settings |= _setting(file, line.start(), setting)
+            given |= _setting(file, line.start(), setting)
         else:
             layout = CSV if re.search(r"[,;]|^ *+\d", line[0]) else layout
             lines.append(line)
     rows = _rows(file, lines, layout)
-    if size and re.findall(r"\d+", size[0]) != [str(len(rows)), str(len(rows[0]))]:
-        mend = words(
-            "The rows below make it dim: {height} {width}", height=len(rows), width=len(rows[0])
+    if header:
+        size = tuple(map(float, re.findall(r"\d+", header[0])))
+        form = "dim: {height} {width}" if layout is ENGINE else "{height},{width}"
+        _check_size(file, header, size, rows, form)
+    if layout is CSV:
+        settings |= {"rules": "sutton", "road": _road_digit(rows)}
+    return rows, settings | given
+
+
+def _check_size(
+    file: UserFile, header: Line, size: tuple[float, ...], rows: list[str], form: str
+) -> None:
+    if size != (len(rows), len(rows[0])):
+        right = form.format(height=len(rows), width=len(rows[0]))
+        raise file.error(
+            header.start(),
+            words("this isn't the number of rows and of columns"),
+            words("The rows below make it {size}", size=right),
         )
-        raise file.error(size.start(), words("this isn't the number of rows and of columns"), mend)
-    return rows, {"rules": "sutton" if layout is CSV else "free"} | settings
+
+
+def _road_digit(rows: list[str]) -> int | None:
+    """People write the road as 0 or as 1. None if the track doesn't show which."""
+    from scipy import ndimage
+
+    cells = np.array([[*row] for row in rows])
+    digits = {0: cells == WALL, 1: cells == ROAD}
+    starts, finishes = cells == START, cells == FINISH
+    border = np.ones(cells.shape, np.bool_)
+    border[1:-1, 1:-1] = False
+
+    def connects(road: Any, neighbours: Any = None) -> bool:
+        regions = ndimage.label(road | starts | finishes, neighbours)[0]
+        return bool(np.isin(regions[starts], regions[finishes]).any())
+
+    # Each is a sign of the road. The first that only one digit shows decides.
+    signs: list[Callable[[Any], Any]] = [
+        np.any,
+        connects,
+        lambda road: connects(road, np.ones((3, 3))),
+        lambda road: not road[border].all(),
+        lambda road: ndimage.binary_dilation(road)[starts | finishes].all(),
+    ]
+    for sign in signs:
+        if len(fitting := [digit for digit, road in digits.items() if sign(road)]) == 1:
+            return fitting[0]
+    return None if digits[0].any() else 1
 
 
 def _setting(file: UserFile, offset: int, setting: Line) -> dict[str, Any]:
@@ -108,15 +180,16 @@ def _setting(file: UserFile, offset: int, setting: Line) -> dict[str, Any]:
     return {name: float(text)}
 
 
-def _rows(file: UserFile, lines: list[Line], layout: Layout) -> list[str]:
+def _rows(file: UserFile, lines: list[Line], layout: Layout, width: int = 0) -> list[str]:
     legend = layout.legend()
-    meanings = dict(zip(layout.symbols, CELLS, strict=True))
+    meanings = {"f": FINISH} | dict(zip(layout.symbols, CELLS, strict=True))
     # Blanks at the end of a line are track only where the rows need them to be of one length.
     is_padded = len({len(line[0].rstrip()) for line in lines}) == 1
     rows: list[str] = []
     for line in lines:
         row = []
-        for cell in re.finditer(layout.cell, line[0].rstrip() if is_padded else line[0]):
+        text = line[0].rstrip().ljust(width) if is_padded or width else line[0]
+        for cell in re.finditer(layout.cell, text):
             number = _NUMBER.fullmatch(cell[0])
             if (meaning := meanings.get(number[1] if number else cell[0].lower())) is None:
                 cause = (
@@ -124,7 +197,9 @@ def _rows(file: UserFile, lines: list[Line], layout: Layout) -> list[str]:
                     if cell[0]
                     else words("this cell is empty")
                 )
-                raise file.error(line.start() + cell.start(), cause, legend)
+                is_known = rows or layout not in (OURS, CSV)
+                mend = legend if is_known else _known_layouts()
+                raise file.error(line.start() + cell.start(), cause, mend)
             row.append(meaning)
         if len(row) > MOST_SIDE:
             raise _too_large(file, line)
@@ -139,6 +214,14 @@ def _rows(file: UserFile, lines: list[Line], layout: Layout) -> list[str]:
         if not any(cell_kind in row for row in rows):
             raise file.error(lines[0].start() if lines else 0, cause, legend)
     return rows
+
+
+def _known_layouts() -> str:
+    return words(
+        "The known layouts of wall, track, start and finish are: `#.SG`; `#.SF` below "
+        "ROWS,COLUMNS; `x.sg` below dim: ROWS COLUMNS; `X SG` below a line each for the width and "
+        "the height; `@ sf` below settings and ---; and the digits 0 to 3, with commas or spaces."
+    )
 
 
 def _too_large(file: UserFile, line: Line) -> Exception:

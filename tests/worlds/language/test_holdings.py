@@ -3,7 +3,9 @@ import pytest
 import mcframe
 from mcframe.report import boards
 from mcframe.worlds.grid import Holding, Role
+from mcframe.worlds.language import inventory
 from mcframe.worlds.language import inventory as holdings
+from mcframe.worlds.language.parsing import parse_world
 
 TILES = "actions right left\ntile K gives key\ntile D needs key\ntile c reward 1 once\n"
 
@@ -73,3 +75,20 @@ def test_boards_say_what_they_hold_and_leave_out():
     assert drawn == list(range(door.model.n_states))
     assert {board.note for board in boards.charts(door)} == {""}
     assert boards.charts(coins)[0].note == "The first 4 of its 8 holdings are drawn."
+
+
+@pytest.mark.parametrize(
+    "rows", ["Sc.c\n.cc.", "ScKD\ncc#c", "SccT\nc.cc", "S.cP\nc#cQ", "cKcS\nDDDD\ncccc"]
+)
+def test_the_quick_bound_never_exceeds_the_number_of_states(rows, monkeypatch):
+    tiles = "tile K gives key\ntile D needs key\ntile c once\ntile T terminal\ntile Q\ntile P to Q"
+    text = f"{tiles if 'Q' in rows else tiles.removesuffix('to Q')}\nmap\n{rows}"
+    n_states = parse_world(text).model.n_states
+    monkeypatch.setattr(inventory, "BOUND_AFTER", 0)
+    bounds, bound = [], inventory._fewest_states
+    monkeypatch.setattr(
+        inventory, "_fewest_states", lambda *a: bounds.append(bound(*a[:3], n_states - 1)) or 0
+    )
+    parse_world(text)
+    assert max(bounds) <= n_states
+    assert "K" in rows or max(bounds) == n_states

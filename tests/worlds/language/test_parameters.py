@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcframe import InputError, load_world
-from mcframe.worlds.language.parsing import change_key
+from mcframe.worlds.language.parsing import change_key, parse_world
 from tests.support import outcomes
 
 NAMED = """gamma g
@@ -133,3 +133,12 @@ def test_deep_and_long_formulas_exhaust_nothing():
     world = load_world(f"{squares}let x0 = 0.999\nstep {'(' * 3000}1{')' * 3000}\nmap\n.")
     assert world.parameters["x10"] == pytest.approx(0.999**1024)
     assert (world.parameters["x1500"], world.model.reward[0]) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["noise", "twice"])
+def test_a_change_to_a_parameter_that_nothing_uses_is_refused(name):
+    text = "let noise = 0.1\nlet twice = 2 * noise\nlet a = 1\nlet b = a\nstep b\nmap\nS."
+    with pytest.raises(InputError, match=f"nothing in this world uses `{name}`"):
+        parse_world(text, changes=[f"{name} = 0"])
+    assert {*parse_world(text, changes=["a = 3"]).model.reward} == {3}
+    assert parse_world(text, changes=[f"{name} = 0"], is_stored=True).parameters[name] == 0

@@ -1,26 +1,24 @@
 """Whether a simulator takes all its chance from `rng`, and the line where it doesn't."""
 
-import gc
 import inspect
 import os
 import pickle
 import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import islice
-from types import CellType, FrameType, ModuleType
+from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
 
-from mcframe._util.inspecting import is_library, names_in
+from mcframe._util.inspecting import is_library, walk
 from mcframe.messages import Message, translatable
 from mcframe.worlds.model.from_step.branching import NOT_REPEATABLE, Branching, Stop
 
 # The calls that are made again under watch: the first ones, and then a share of the rest.
 FIRST_WATCHED, SHARE_WATCHED = 1_000, 0.01
-MOST_SEARCHED = 5_000
+MOST_SEARCHED = 50_000
 SEEDING = random.Random.seed.__code__
 
 _T = TypeVar("_T")
@@ -44,7 +42,7 @@ class Watch:
     def __init__(self, rng: Branching, functions: Iterable[object]) -> None:
         self.rng, self.spent = rng, 0
         shared = [random.random.__self__, np.random.get_bit_generator()]  # type: ignore[attr-defined]
-        self.generators = [*shared, *_generators(functions)]
+        self.generators = {*shared, *_generators(functions)}
         self.marks = self._marks()
 
     def repeated(self, work: Callable[[], _T]) -> _T:
@@ -91,16 +89,13 @@ class Watch:
 
 
 def is_users(frame: FrameType) -> bool:
-    return not _is_library(frame.f_globals.get("__name__") or "")
+    module = frame.f_globals.get("__name__") or ""
+    return not (is_library(module) or module.startswith("mcframe.worlds.model."))
 
 
 def first_line(function: Any) -> Line | None:
     code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else None
-
-
-def _is_library(module: str) -> bool:
-    return is_library(module) or module.startswith("mcframe.worlds.model.")
 
 
 def _profiled(work: Callable[[], _T]) -> _T:
@@ -120,45 +115,14 @@ def _refuse_outside_chance(frame: FrameType, event: str, called: Any) -> None:
         raise Stop(Message(OTHER_GENERATOR))
 
 
-def _generators(roots: Iterable[object]) -> Iterator[Any]:
-    """Those in the functions' globals, closures, defaults and objects, nearest first."""
-    queue: list[Any] = list(roots)
-    met: set[int] = set()
-    names: set[str] = set()
-    for value in islice(queue, MOST_SEARCHED):
-        if id(value) in met:
-            continue
-        met.add(id(value))
-        if isinstance(value, np.random.Generator):
-            yield value.bit_generator
-        elif isinstance(value, np.random.RandomState):
-            yield value._bit_generator
-        elif isinstance(value, random.Random):
-            if not isinstance(value, random.SystemRandom | Branching):
-                yield value
-        else:
-            queue += _held_by(value, names)
-
-
-def _held_by(value: Any, names: set[str]) -> list[Any]:
-    """`names` gathers all that the code met so far mentions."""
-    if inspect.isfunction(value):
-        if _is_library(value.__module__ or ""):
-            return []
-        names |= (used := {*names_in(value.__code__)})
-        named = [value.__globals__.get(name) for name in sorted(used)]
-        hidden = value.__closure__, value.__defaults__, value.__kwdefaults__
-        return [*named, *hidden, getattr(value, "__wrapped__", None)]
-    if isinstance(value, list | tuple | dict):
-        return list(islice(value.values() if isinstance(value, dict) else value, 20))
-    if isinstance(value, partial):
-        return [value.func, value.args, value.keywords]
-    if isinstance(value, ModuleType | type):
-        module = value.__module__ if isinstance(value, type) else value.__name__
-        wanted = () if _is_library(module) else sorted({*names, "__call__"})
-        return [vars(value).get(name) for name in wanted]
-    if inspect.isroutine(value):
-        return [getattr(value, "__func__", None), getattr(value, "__self__", None)]
-    if isinstance(value, CellType):
-        return gc.get_referents(value)
-    return [*getattr(value, "__dict__", {}).values(), type(value)]
+def _generators(functions: Iterable[object]) -> Iterator[Any]:
+    """Those that the functions can reach. Of numpy's, the part that holds the state."""
+    for leaf in islice(walk(list(functions)), MOST_SEARCHED):
+        if isinstance(leaf, np.random.Generator):
+            yield leaf.bit_generator
+        elif isinstance(leaf, np.random.RandomState):
+            yield leaf._bit_generator
+        elif isinstance(leaf, random.Random) and not isinstance(
+            leaf, random.SystemRandom | Branching
+        ):
+            yield leaf
