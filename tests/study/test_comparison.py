@@ -54,7 +54,7 @@ def test_the_verdict_follows_from_the_table(a, b, words):
 
 def test_too_few_seeds_have_no_interval_and_the_legend_says_so():
     few, enough = study(a=[ended()] * 5), study(a=[ended()] * 5 + [ended(gap=None)])
-    assert few.table[0]["reachable_gap_low"] is few.table[0]["gap_high"] is None
+    assert few.table[0]["reachable_gap_low"] is few.table[0]["reachable_gap_high"] is None
     assert [comparisons.tables(s)[TITLE][0][2] for s in (few, enough)] == ["1", "1 [1, ∞]"]
     assert ["no interval" in comparisons.legend(s) for s in (few, enough)] == [True, False]
 

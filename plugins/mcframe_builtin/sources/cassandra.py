@@ -82,7 +82,7 @@ def _transitions(contents: Contents) -> tuple[Ints, Ints, Floats]:
     return rows[kept], successors[kept], probabilities[kept] / _divisors(totals)[rows[kept]]
 
 
-def _divisors(totals: Floats) -> Floats:
+def _divisors(totals: Any) -> Floats:
     """Rounded probabilities, such as 0.3333, are rescaled. Right ones are left as they are."""
     return np.where(np.abs(totals - 1) > 1e-9, totals, 1)
 

@@ -145,7 +145,7 @@ class Branching(random.Random):
         number.rng, number.low, number.high = self, 0.0, 1.0
         return number
 
-    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:  # type: ignore[override]
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         if high < low:
             raise Stop(Message(READ_DIFFERENTLY, call="rng.uniform(low > high)"))
         if size is not None:
@@ -206,7 +206,7 @@ class Branching(random.Random):
 
     # The rest are numpy's, and return its types. A real Generator checks their arguments.
 
-    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:  # type: ignore[override]
+    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         is_count = isinstance(a, int | np.integer)
         if size is None and p is None and not is_count:
             if not len(a):
