@@ -1,6 +1,7 @@
 """A study as a TOML file: `worlds`, and the keywords of `compare`."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,6 +32,7 @@ OWN: dict[str, Any] = {
 }
 # As the flags are spelled.
 ALIASES = {"world": "worlds", "set": "changes", "metric": "metrics", "plugin": "plugins"}
+_QUOTED_OR_BLANK = re.compile(r"""("[^"\n]*+"|'[^'\n]*+')|[\u00a0\u3000]""")
 RIVALS = ({"steps", "episodes"}, {"jobs", "cluster"})
 
 
@@ -53,6 +55,8 @@ def read_study(name: str | os.PathLike[str], registry: Registry) -> tuple[dict[s
             known=[*known],
         )
     text = read_text(path).removeprefix("\ufeff")
+    # Outside quotes, a no-break space from a web page is a space, and a lone CR ends a line.
+    text = _QUOTED_OR_BLANK.sub(lambda found: found[1] or " ", re.sub(r"\r\n?", "\n", text))
     try:
         return _understood(tomllib.loads(text), path.parent, registry)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -196,3 +196,28 @@ def test_an_array_that_would_be_ignored_is_refused():
         mcframe.load_world("arrays:a.npz")
     np.savez("a.npz", P=np.eye(2), R=[1, 2], gamma=0.5)
     assert mcframe.solve("arrays:a.npz").values == pytest.approx([2, 4])
+
+
+LINES = "discount: 0.5 states: a b actions: go\nT: go : a : b 0.5\nR: 0 : a : 1 9\nT: go:b:0 1\n"
+
+
+def test_cassandra_lines_override_in_order():
+    later = "T: go : a : b 1\nR: go : a : b 3\nR: go : a : a 7\nR: go : b : * 1\nR: go : b : a 0\n"
+    Path("a").write_text(LINES + later)
+    assert mcframe.solve("cassandra:a").values == pytest.approx([4, 2])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("", "a:2:1: for action go in state a"),
+        ("T: go : c : a 1\n", "a:5:9: 'c' is none of the states"),
+        ("R: 1 : a : a 1\n", "a:5:4: '1' is none of the actions"),
+        ("T: go : a : a 1.5\n", "a:5:15: a number here must be from 0 to 1"),
+        ("T: go : a : a 0.5\n0.5\n", "a:5:15: expected one number"),
+    ],
+)
+def test_a_fault_among_cassandra_lines_has_its_place(line, words):
+    Path("a").write_text(LINES + line)
+    with pytest.raises(mcframe.InputError, match=words):
+        mcframe.load_world("cassandra:a")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcframe.plugin import Floats, InputError, Ints, Model, UserFile, words
-from mcframe_builtin.sources.cassandra_files import Contents, Entry
+from mcframe_builtin.sources.cassandra_files import Contents, Entry, Lines
 
 # How many numbers the entries may set in all, with each `*` and `uniform` written out.
 MOST_SET = {"t": 20_000_000, "r": 200_000_000}
@@ -48,6 +48,12 @@ def _transitions(contents: Contents) -> tuple[Ints, Ints, Floats]:
     keys, values = [np.zeros(0, np.int64)], [np.zeros(0)]
     cells: Ints
     for number, entry in enumerate(entries):
+        if isinstance(entry, Lines):
+            rows = entry.action * n + entry.state
+            keys.append(rows * n + entry.next_state)
+            values.append(entry.values)
+            touched[rows] = number
+            continue
         actions = _chosen(entry.action, contents.n_actions)
         rows = (actions[:, None] * n + _chosen(entry.state, n)).ravel()
         if isinstance(entry.values, str) and entry.values == "identity":
@@ -69,8 +75,12 @@ def _transitions(contents: Contents) -> tuple[Ints, Ints, Floats]:
     totals = np.bincount(rows[kept], probabilities[kept], len(wiped))
     for row in np.flatnonzero(np.abs(totals - 1) > 5e-4)[:1]:
         action, state = contents.labels["actions"][row // n], contents.labels["states"][row % n]
+        offset = len(contents.file.text)
+        if touched[row] >= 0:
+            entry = entries[touched[row]]
+            offset = entry.offset_of(*divmod(row, n)) if isinstance(entry, Lines) else entry.offset
         raise contents.file.error(
-            entries[touched[row]].offset if touched[row] >= 0 else len(contents.file.text),
+            offset,
             words(
                 "for action {action} in state {state}, the probabilities sum to {total:.9g}",
                 action=action,
@@ -105,8 +115,16 @@ def _rewards(contents: Contents, rows: Ints, successors: Ints) -> Floats:
     parts = actions, states, successors
     orders = [np.argsort(part, kind="stable") for part in parts]
     bounds = [np.concatenate([[0], np.bincount(part, minlength=n).cumsum()]) for part in parts]
-    everything = np.arange(len(rows))
+    everything, keys = np.arange(len(rows)), rows * n + successors
     for entry in contents.entries["r"]:
+        if isinstance(entry, Lines):
+            # Of two lines for one outcome, the later counts.
+            given = (entry.action * n + entry.state) * n + entry.next_state
+            given, last = np.unique(given[::-1], return_index=True)
+            found = np.searchsorted(keys, given).clip(max=len(keys) - 1)
+            can_happen = keys[found] == given
+            rewards[found[can_happen]] = entry.values[::-1][last][can_happen]
+            continue
         named = [(k, which) for k, which in enumerate(entry[1:4]) if which is not None]
         narrowed = (orders[k][bounds[k][which] : bounds[k][which + 1]] for k, which in named)
         chosen = min(narrowed, key=len, default=everything)

@@ -3,12 +3,13 @@
 import difflib
 import re
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from lark import Lark, Token, UnexpectedInput
 
-from mcframe.plugin import Floats, InputError, UserFile, words
+from mcframe.plugin import Floats, InputError, Ints, UserFile, words
 
 MOST = {"states": 1_000_000, "actions": 10_000}
 MOST_COLONS = 1_500_000
@@ -23,6 +24,22 @@ class Entry(NamedTuple):
     state: int | None
     next_state: int | None
     values: Any
+
+
+class Lines(NamedTuple):
+    """Entries that each set one number, as columns. `token` is their text, among other lines."""
+
+    token: Token
+    numbers: Ints
+    action: Ints
+    state: Ints
+    next_state: Ints
+    values: Floats
+
+    def offset_of(self, action: int, state: int) -> int:
+        """Where the last of them for this pair stands."""
+        last = self.numbers[(self.action == action) & (self.state == state)][-1]
+        return _word(self.token, 5 * int(last)).start_pos or 0
 
 
 @cache
@@ -47,9 +64,13 @@ class Contents:
         self.n_states, self.n_actions = (len(self.labels[kind]) for kind in MOST)
         [self.gamma] = self._numbers(self.settings["discount"][1], 1, "discount").tolist()
         self.sign, self.start = self._sign(), self._start()
-        self.entries: dict[str, list[Entry]] = {"t": [], "r": []}
-        for keyword, *rest in (tree.children for tree in trees if tree.data == "entry"):
-            self.entries[keyword.lower()].append(self._entry(keyword, rest[:-1], rest[-1]))
+        self.entries: dict[str, list[Entry | Lines]] = {"t": [], "r": []}
+        for tree in trees:
+            first, *rest = tree.children
+            if tree.data == "entry":
+                self.entries[first.lower()].append(self._entry(first, rest[:-1], rest[-1]))
+            elif tree.data == "lines":
+                self._add_lines(first)
 
     def error(self, token: Token, cause: str, keyword: str) -> InputError:
         return self.file.error(token.start_pos or 0, cause, _how_to_write(keyword))
@@ -155,6 +176,26 @@ class Contents:
             raise self.error(given, words("`{given}` can't stand here", given=given), table)
         return Entry(keyword.start_pos or 0, action, state, next_state, values)
 
+    def _add_lines(self, token: Token) -> None:
+        """Each line is five words: the table, the action, two states and a number."""
+        parts = token.replace(":", " ").split()
+        columns = []
+        for column, kind in enumerate(("actions", "states", "states"), 1):
+            known = self.numbers[kind]
+            for name in [name for name in dict.fromkeys(parts[column::5]) if name not in known]:
+                if not re.fullmatch(r"[0-9]{1,9}", name) or int(name) >= len(self.labels[kind]):
+                    self._which(_word(token, 5 * parts[column::5].index(name) + column), kind)
+            columns.append(np.array([known.get(name, name) for name in parts[column::5]], np.int64))
+        values, is_chance = np.array(parts[4::5], float), np.array(parts[::5]) == "T"
+        is_valid = np.where(is_chance, (values >= 0) & (values <= 1), abs(values) <= LARGEST)
+        for line in np.flatnonzero(~is_valid).tolist():
+            number = _word(token, 5 * line + 4).update(type="NUMBERS")
+            self._numbers(number, 1, parts[5 * line].lower())
+        for table, chosen in ("t", is_chance), ("r", ~is_chance):
+            action, state, next_state = (column[chosen] for column in columns)
+            lines = Lines(token, np.flatnonzero(chosen), action, state, next_state, values[chosen])
+            self.entries[table].append(lines)
+
     def _which(self, word: Token, kind: str) -> int | None:
         known = self.numbers[kind]
         if word == "*" or word in known:
@@ -194,6 +235,12 @@ class Contents:
                 keyword,
             )
         return np.array(values)
+
+
+def _word(lines: Token, index: int) -> Token:
+    """One word of a run of lines, with its place, for an error."""
+    found = next(islice(re.finditer(r"[^\s:]+", lines), index, None))
+    return Token("WHICH", found[0], (lines.start_pos or 0) + found.start())
 
 
 def _split(numbers: str) -> list[str]:

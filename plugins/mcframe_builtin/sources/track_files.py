@@ -18,7 +18,8 @@ SETTINGS |= {"gamma": "gamma", "useerroriswind": "wind", "usemaxcost": "", "maxc
 
 _LINE = re.compile(r"^(?![ ,;]*+$).+", re.MULTILINE)
 # A wall is # too, so a comment is told by its words. A mistyped row must never pass as one.
-_COMMENT = re.compile(r" *+#(?: *+$|#*+ .*?(?:\w\w|[-=*]{2})|[a-zA-Z]{3,}+ )")
+# Excel's `sep=;` is skipped like one.
+_COMMENT = re.compile(r" *+#(?: *+$|#*+ .*?(?:\w\w|[-=*]{2})|[a-zA-Z]{3,}+ )|sep=.$")
 _SETTING = re.compile(r" *+([a-zA-Z]{3,}+)(?: *+[=:] *+| ++)(\d.*?|\.\d.*?|[a-zA-Z]{3}.*?) *+$")
 _NUMBER = re.compile(r"([0-3])(?:\.0*+)?(?:[eE]\+00)?")
 _ROWS_AND_COLUMNS = re.compile(r"\s*+(\d{1,9}) *+, *+(\d{1,9}) *+\n(?=\s*+[#.SsFfGg])")
