@@ -1,19 +1,16 @@
 """The one hash of users' code, and the plain functions that the compiler makes of that code."""
 
-import dis
 import hashlib
 import inspect
 import pickle
 import random
-import sys
-from collections.abc import Iterator
 from functools import cache, partial
-from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from mcframe._util.inspecting import GENERATORS, _with_inner, is_library, unwrapped, walk
+from mcframe._util.inspecting import GENERATORS, is_library, unwrapped, walk
 from mcframe._util.inspecting import is_numbas as is_numbas
 
 
@@ -94,77 +91,3 @@ def _written_out(bound: partial[Any]) -> FunctionType:
     function: FunctionType = namespace["partial"]
     function.__defaults__ = tuple(p.default for p in left if p.default is not p.empty)
     return function
-
-
-CHANCE_MODULES = ("random.", "_random.", "secrets.", "numpy.random.")
-
-
-def mentions(function: object) -> set[str]:
-    """The attributes and globals that it and its helpers name."""
-    return {name for leaf in walk(function) if isinstance(leaf, CodeType) for name in leaf.co_names}
-
-
-def uses_global_chance(function: object) -> bool:
-    """Whether it, or a helper, draws from `random` or `np.random`, which no run's seed reaches."""
-    waiting, seen = [function], {}
-    while waiting:
-        value = plain(waiting.pop())
-        if id(value) in seen:
-            continue
-        seen[id(value)] = value
-        home = _home(value)
-        if f"{home}.".startswith(CHANCE_MODULES):
-            return True
-        if is_authors(value) and isinstance(value, FunctionType):
-            waiting += [value.__defaults__, value.__kwdefaults__, *_loaded_by(value)]
-        elif isinstance(value, MethodType | BuiltinMethodType):
-            waiting += [value.__self__, getattr(value, "__func__", None)]
-        elif isinstance(value, partial):
-            waiting += [value.func, value.args, value.keywords]
-        elif not is_library(home) and not isinstance(value, ModuleType):
-            waiting += [type(value), *getattr(value, "__dict__", {}).values()]
-        else:
-            waiting += [wrapped(value), *_items(value)]
-    return False
-
-
-def _home(value: object) -> str:
-    if isinstance(value, ModuleType):
-        return value.__name__
-    return str(getattr(value if callable(value) else type(value), "__module__", "builtins"))
-
-
-def _loaded_by(function: FunctionType) -> Iterator[object]:
-    """What its dotted names stand for. Names alone can't tell `run.random` from `np.random`."""
-    cells = (cell.cell_contents for cell in function.__closure__ or ())
-    variables = dict(zip(function.__code__.co_freevars, cells, strict=True))
-    for code in _with_inner(function.__code__):
-        value = source = None
-        for step in dis.get_instructions(code):
-            operation, name = step.opname, step.argval
-            if operation == "LOAD_GLOBAL":
-                value = function.__globals__.get(name)
-            elif operation.startswith(("LOAD_FAST", "LOAD_DEREF")):
-                value = variables.get(name)
-            elif operation in ("STORE_FAST", "STORE_DEREF"):
-                variables[name], value = value, None
-            elif operation == "IMPORT_NAME":
-                value = source = sys.modules.get(name) or ModuleType(name)
-            elif operation in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
-                owner = source if operation == "IMPORT_FROM" else value
-                # A submodule that hasn't been imported yet is known by its name.
-                is_module = isinstance(owner, ModuleType)
-                value = (
-                    vars(owner).get(name, ModuleType(f"{_home(owner)}.{name}"))
-                    if is_module
-                    else None
-                )
-            elif operation != "EXTENDED_ARG":
-                value = None
-            yield value
-
-
-def _items(value: object) -> list[Any]:
-    if isinstance(value, dict):
-        return list(value.items())
-    return list(value) if isinstance(value, tuple | list) else []

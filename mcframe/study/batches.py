@@ -1,4 +1,4 @@
-"""What a worker does: one job's runs for some seeds, each boiled down to its outcome."""
+"""What a worker does: one job's runs for some seeds, each reduced to its outcome."""
 
 import pickle
 from collections.abc import Mapping, Sequence

@@ -189,7 +189,9 @@ def _seeds_of(job: Job, seeds: range) -> Sequence[int]:
 
 def _metrics(plan: Plan, jobs: Mapping[Job, Given]) -> dict[Job, tuple[Asked, ...]]:
     """Each job's. A plot that couldn't be drawn is refused now, before the work."""
-    entries = with_parameters(flat(job.settings) for job in pooled([*map(_unrun, jobs.values())]))
+    entries = with_parameters(
+        flat(job.settings) for job in pooled([*map(_without_runs, jobs.values())])
+    )
     taken = {name for entry in entries for name in entry} | {*DECLARED}
     asked = tuple(asked_for(plan.metrics, plan.registry, taken))
     usual = {name: name for name in OF_PREDICTIONS}
@@ -216,7 +218,7 @@ def _metrics(plan: Plan, jobs: Mapping[Job, Given]) -> dict[Job, tuple[Asked, ..
     return {job: with_errors if has_errors[job] else asked for job in jobs}
 
 
-def _unrun(record: Given) -> database.Combination:
+def _without_runs(record: Given) -> database.Combination:
     return database.Combination("", dict(record), {}, None)
 
 

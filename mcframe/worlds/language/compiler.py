@@ -10,7 +10,7 @@ from mcframe.worlds.grid import Grid
 from mcframe.worlds.language import inventory
 from mcframe.worlds.language.source import Place
 from mcframe.worlds.language.spec import Spec
-from mcframe.worlds.language.transitions import BLOCK, Landing, Shares, Tiles
+from mcframe.worlds.language.transitions import BLOCK, Shares, Tiles, Transition
 from mcframe.worlds.model.model import MAX_OUTCOMES, Model
 
 
@@ -31,18 +31,22 @@ def compile_map(spec: Spec, grid: Grid, place: Place) -> tuple[Model, Grid]:
     next_state, ends = np.empty(offsets[-1], np.int32), np.zeros(offsets[-1], np.bool_)
 
     free = offsets[:-1].reshape(counts.shape).copy()
-    for landing, shares in kept or branches():
-        sizes = tiles.count(landing)
-        lot = np.repeat(np.arange(len(sizes)), sizes)
-        rank = np.arange(len(lot)) - (sizes.cumsum() - sizes)[lot]
-        chances, places, amounts = tiles.outcomes(landing, lot, rank)
-        states = held.following(landing, lot, places) if held else places
+    for transition, shares in kept or branches():
+        sizes = tiles.count(transition)
+        row = np.repeat(np.arange(len(sizes)), sizes)
+        rank = np.arange(len(row)) - (sizes.cumsum() - sizes)[row]
+        chances, places, amounts = tiles.outcomes(transition, row, rank)
+        states = held.following(transition, row, places) if held else places
         for action, share in shares.items():
-            slots = free[landing.states, action][lot] + rank
-            probability[slots], next_state[slots], reward[slots] = share * chances, states, amounts
-            if landing.ends:
-                ends[slots] = True
-            free[landing.states, action] += sizes
+            indices = free[transition.states, action][row] + rank
+            probability[indices], next_state[indices], reward[indices] = (
+                share * chances,
+                states,
+                amounts,
+            )
+            if transition.ends:
+                ends[indices] = True
+            free[transition.states, action] += sizes
 
     start = np.zeros(len(spots))
     start[held.numbers(starts) if held else starts] = 1 / len(starts)
@@ -73,16 +77,16 @@ def _starts(tiles: Tiles, place: Place) -> Ints:
 def _count(
     tiles: Tiles,
     n_states: int,
-    branches: Iterable[tuple[Landing, Shares]],
+    branches: Iterable[tuple[Transition, Shares]],
     place: Place,
 ) -> Ints:
     counts = np.zeros((n_states, len(tiles.spec.actions)), np.int32)
     total = 0.0
-    for landing, shares in branches:
-        sizes = tiles.count(landing)
+    for transition, shares in branches:
+        sizes = tiles.count(transition)
         total += sizes.sum(dtype=np.float64) * len(shares)
         if total > MAX_OUTCOMES:
-            hint = inventory.multipliers(tiles) if tiles.collects.any() else None
+            hint = inventory.size_hint(tiles) if tiles.collects.any() else None
             raise place.error(
                 "this world has more outcomes than the limit of {most:,}\nCells, actions, slips, "
                 "gusts, random rewards and the cells of a destination all multiply. Use "
@@ -91,7 +95,7 @@ def _count(
                 hint=hint,
             )
         for action in shares:
-            counts[landing.states, action] += sizes
+            counts[transition.states, action] += sizes
     return counts
 
 

@@ -2,7 +2,6 @@
 
 from array import array
 from bisect import bisect_left
-from collections import defaultdict, deque
 from dataclasses import replace
 from functools import partial
 
@@ -12,20 +11,19 @@ from mcframe._util.arrays import Bools, Ints
 from mcframe.messages import Message
 from mcframe.worlds.grid import MOVES, Grid, Holding
 from mcframe.worlds.language.source import Place
-from mcframe.worlds.language.transitions import NOWHERE, Landing, Tiles
+from mcframe.worlds.language.state_bound import fewest_states
+from mcframe.worlds.language.transitions import NOWHERE, Tiles, Transition
 from mcframe.worlds.process import Label
 
 MAX_STATES = 4_000_000
 # Each state's label lists what it holds, so these take memory too.
 MAX_HELD = 40_000_000
 BATCH = 2**13
-# A search that has found so many states asks `_fewest_states` whether it can end within the limit.
+# A search that has found so many states asks `fewest_states` whether it can end within the limit.
 BOUND_AFTER = 10_000
-# The bits that the bound may hold, and the bits and edges that it may work through.
-BOUND_BITS, BOUND_WORK, EDGE_WORK = 2**26, 2**32, 2**13
 
 
-class Holdings:
+class Inventories:
     """Numbers each set of things (see `Tiles`) as it is met. 0 is the empty one."""
 
     def __init__(self, tiles: Tiles) -> None:
@@ -43,10 +41,10 @@ class Holdings:
     def n_items(self, holding: int) -> int:
         return bisect_left(self.things[holding], len(self.tiles.items))
 
-    def after(self, holding_of: Ints, landing: Landing) -> Ints:
-        holdings = holding_of[landing.states]
-        if landing.arrived is not None:
-            tiles, cells = self.tiles, landing.arrived
+    def after(self, holding_of: Ints, transition: Transition) -> Ints:
+        holdings = holding_of[transition.states]
+        if transition.arrived is not None:
+            tiles, cells = self.tiles, transition.arrived
             tile = tiles.tile_at[cells]
             coins = np.where(tiles.once[tile], len(tiles.items) + cells, NOWHERE)
             for things in (tiles.gives[tile], coins):
@@ -70,7 +68,7 @@ class States:
     """In order of their holdings, the smaller first, and within one in reading order."""
 
     def __init__(self, tiles: Tiles, starts: Ints, place: Place) -> None:
-        self.tiles, self.holdings = tiles, Holdings(tiles)
+        self.tiles, self.holdings = tiles, Inventories(tiles)
         holding_of, spots = _search(tiles, self.holdings, starts, place)
         things = self.holdings.things
         self._met = sorted(
@@ -87,9 +85,9 @@ class States:
         """The states on these spots that hold nothing."""
         return np.searchsorted(self._keys, spots)
 
-    def following(self, landing: Landing, lot: Ints, spots: Ints) -> Ints:
-        """The states on these spots that hold what each `lot` leaves the agent with."""
-        holdings = self.holdings.after(self._holding_of, landing)[lot]
+    def following(self, transition: Transition, row: Ints, spots: Ints) -> Ints:
+        """The states on these spots that hold what the agent has after each `row`."""
+        holdings = self.holdings.after(self._holding_of, transition)[row]
         return np.searchsorted(self._keys, self._key(holdings, spots))
 
     def grid(self) -> Grid:
@@ -119,7 +117,7 @@ def labels(grid: Grid) -> list[Label]:
     return [(row, column, *held[holding]) for row, column, holding in states]
 
 
-def multipliers(tiles: Tiles) -> Message:
+def size_hint(tiles: Tiles) -> Message:
     n_coins, n_items = int(tiles.once[tiles.tile_at].sum()), len(set(tiles.grid.gives.values()))
     return Message(
         "A state is one of {cells:cell|cells} and what has been collected. Each of {coins:`once` "
@@ -131,7 +129,7 @@ def multipliers(tiles: Tiles) -> Message:
     )
 
 
-def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tuple[Ints, Ints]:
+def _search(tiles: Tiles, holdings: Inventories, starts: Ints, place: Place) -> tuple[Ints, Ints]:
     """The holding and the spot of each state.
 
     A node is a spot or, after those, a tile, which leads to all of its spots. From most spots a
@@ -140,7 +138,7 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
     """
     n_spots = len(tiles.cell_of)
     n_nodes = n_spots + len(tiles.size)
-    table, n_next, varies = _survey(tiles)
+    table, n_next, varies = _step_table(tiles)
     width, next_nodes, counts, waits = table.shape[1], table.ravel().data, n_next.data, varies.data
     of_tile = [part.data for part in np.split(tiles.places, tiles.first_place[1:])]
 
@@ -175,26 +173,26 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
             holding, node = divmod(
                 max(found, key=lambda k: holdings.n_items(k // n_nodes)), n_nodes
             )
-            fewest = _fewest_states(tiles, holdings.things[holding], node, MAX_STATES)
+            fewest = fewest_states(tiles, holdings.things[holding], node, MAX_STATES)
         if n_done < len(found) or fewest > MAX_STATES:
             raise place.error(
                 "this world has more states than the limit of {most:,}\n{hint}",
                 most=MAX_STATES,
-                hint=multipliers(tiles),
+                hint=size_hint(tiles),
             )
         if n_held > MAX_HELD:
             raise place.error(
                 "this world's states hold more than the limit of {most:,} things between them\n"
                 "{hint}",
                 most=MAX_HELD,
-                hint=multipliers(tiles),
+                hint=size_hint(tiles),
             )
 
         # The newest first: they hold the most, so a world past the limits shows it sooner.
         holding_of, spots = np.divmod(np.array(waiting[-BATCH:], np.int64), n_nodes)
         del waiting[-BATCH:]
-        for landing, _ in tiles.branches(spots, partial(holdings.holds, holding_of)):
-            keys = holdings.after(holding_of, landing) * n_nodes + _nodes(tiles, landing)
+        for transition, _ in tiles.branches(spots, partial(holdings.holds, holding_of)):
+            keys = holdings.after(holding_of, transition) * n_nodes + tiles.nodes(transition)
             new = set(keys.tolist()) - seen
             seen |= new
             found += new
@@ -202,79 +200,7 @@ def _search(tiles: Tiles, holdings: Holdings, starts: Ints, place: Place) -> tup
     return holding_of[nodes < n_spots], nodes[nodes < n_spots]
 
 
-def _fewest_states(tiles: Tiles, held: tuple[int, ...], start: int, most: int) -> int:
-    """A quick lower bound: the states that follow from one, told apart by a few of the coins.
-
-    Nodes that lead to each other past none of those coins form a group. A group has a bit for each
-    set of those coins, which says whether it can be reached with that set. It stops past `most`.
-    """
-    from scipy.sparse import csgraph, csr_array
-
-    n_spots, n_nodes = len(tiles.cell_of), len(tiles.cell_of) + len(tiles.size)
-    origins, targets, coins = _edges(tiles, held)
-
-    def graph(chosen: Bools) -> csr_array:
-        ends = origins[chosen], targets[chosen]
-        return csr_array((np.ones(len(ends[0])), ends), shape=(n_nodes, n_nodes))
-
-    met = csgraph.breadth_first_order(graph(origins >= 0), start, return_predecessors=False)
-    is_met = np.isin(origins, met)
-    within_reach = np.unique(coins[is_met & (coins != NOWHERE)])
-    n_chosen = min(len(within_reach), 21, (BOUND_BITS // len(met)).bit_length())
-    if len(met) << n_chosen <= most:
-        return 0
-    # Coins that lie far apart are the likeliest to be had in any combination.
-    chosen = within_reach[np.linspace(0, len(within_reach) - 1, n_chosen).astype(int)]
-    bits = np.where(np.isin(coins, chosen), np.searchsorted(chosen, coins), NOWHERE)
-    n_groups, group = csgraph.connected_components(graph(bits == NOWHERE), connection="strong")
-    sizes = np.bincount(group[:n_spots], minlength=n_groups).tolist()
-    edges = np.array([group[origins], group[targets], bits])
-    following = defaultdict(set)
-    for origin, *edge in edges[:, is_met & ((edges[0] != edges[1]) | (bits >= 0))].T.tolist():
-        following[origin].add(tuple(edge))
-
-    # For each coin, the sets that have it.
-    having: list[int] = []
-    for bit in range(n_chosen):
-        having = [*(sets | sets << 2**bit for sets in having), (1 << 2**bit) - 1 << 2**bit]
-    first = int(group[start])
-    reached, queue = defaultdict(int, {first: 1}), deque([first])
-    total: int = sizes[first]
-    work = 0
-    while queue and total <= most and work < BOUND_WORK:
-        origin = queue.popleft()
-        for target, bit in following[origin]:
-            sets, work = reached[origin], work + 2**n_chosen + EDGE_WORK
-            if bit != NOWHERE:
-                sets = (sets | sets << 2**bit) & having[bit]
-            if fresh := sets & ~reached[target]:
-                reached[target] |= fresh
-                total += sizes[target] * fresh.bit_count()
-                if target not in queue:
-                    queue.append(target)
-    return total
-
-
-def _edges(tiles: Tiles, held: tuple[int, ...]) -> Ints:
-    """Rows of origin, target and any new coin, of the steps that give no new item."""
-    n_spots = len(tiles.cell_of)
-    spots = np.arange(n_spots)
-    edges = [np.array([n_spots + tiles.tile_of, spots, np.full(n_spots, NOWHERE)])]
-    for landing, _ in tiles.branches(spots, lambda _, things: np.isin(things, held)):
-        cells = (
-            np.full(len(landing.states), NOWHERE) if landing.arrived is None else landing.arrived
-        )
-        tile, coins = tiles.tile_at[cells], len(tiles.items) + cells
-        is_coin = (cells != NOWHERE) & tiles.once[tile] & ~np.isin(coins, held)
-        gives_none = (cells == NOWHERE) | np.isin(tiles.gives[tile], [NOWHERE, *held])
-        steps = np.array(
-            [landing.states, _nodes(tiles, landing), np.where(is_coin, coins, NOWHERE)]
-        )
-        edges.append(steps[:, gives_none])
-    return np.hstack(edges)
-
-
-def _survey(tiles: Tiles) -> tuple[Ints, Ints, Bools]:
+def _step_table(tiles: Tiles) -> tuple[Ints, Ints, Bools]:
     """For each spot: the nodes that it leads to, how many, and whether its holding matters."""
     n_spots = len(tiles.cell_of)
     table = np.empty((n_spots, len(MOVES) * (3 if tiles.spec.gust else 1)), np.int32)
@@ -284,15 +210,10 @@ def _survey(tiles: Tiles) -> tuple[Ints, Ints, Bools]:
         varies[spots] = True
         return np.zeros(len(spots), np.bool_)
 
-    for landing, _ in tiles.branches(np.arange(n_spots), holds_nothing):
-        spots = landing.states
-        table[spots, counts[spots]] = _nodes(tiles, landing)
+    for transition, _ in tiles.branches(np.arange(n_spots), holds_nothing):
+        spots = transition.states
+        table[spots, counts[spots]] = tiles.nodes(transition)
         counts[spots] += 1
-        if (cells := landing.arrived) is not None:
+        if (cells := transition.arrived) is not None:
             varies[spots] |= tiles.collects[tiles.tile_at[cells]] & (cells != NOWHERE)
     return table, counts, varies
-
-
-def _nodes(tiles: Tiles, landing: Landing) -> Ints:
-    spots = tiles.places[landing.first_place]
-    return np.where(landing.n_places == 1, spots, len(tiles.cell_of) + tiles.tile_of[spots])

@@ -28,12 +28,13 @@ Shares = dict[int, float]
 
 
 @dataclass(frozen=True)
-class Landing:
-    """For each of some states, the agent's lot.
+class Transition:
+    """One way that a step can go, with a row for each of some states.
 
-    It is put on any of `n_places` spots, listed in `Tiles.places` from `first_place`, and is paid
-    the sum of the two rewards that `paid` and `extra` number. It collects whatever is on the cell
-    `arrived`, which is NOWHERE after a bump. `ends` says whether the episode ends for all of them.
+    The agent is put on any of `n_places` spots, listed in `Tiles.places` from `first_place`, and is
+    paid the sum of the two rewards that `paid` and `extra` number. It collects whatever is on the
+    cell `arrived`, which is NOWHERE after a bump. `ends` says whether the episode ends for all of
+    them.
     """
 
     states: Ints
@@ -90,8 +91,8 @@ class Tiles:
         """By tile."""
         return np.array([self.spec.tiles[symbol].has(*properties) for symbol in self.grid.symbols])
 
-    def branches(self, spots: Ints, holds: Holds) -> Iterator[tuple[Landing, Shares]]:
-        """For the states that stand on these spots. A Landing's `states` index `spots`."""
+    def branches(self, spots: Ints, holds: Holds) -> Iterator[tuple[Transition, Shares]]:
+        """For the states that stand on these spots. A Transition's `states` index `spots`."""
         every = dict.fromkeys(range(len(self.spec.actions)), 1.0)
         live = np.flatnonzero(~self._is_terminal[self.tile_of[spots]])
         for first in range(0, len(live), BLOCK):
@@ -107,23 +108,34 @@ class Tiles:
                 for chosen, gust, chance in self._winds(states[slips == slip], spots):
                     here = spots[chosen]
                     for move, shares in self._moves[slip].items():
-                        landing = self._moving(chosen, here, move, gust, holds)
-                        yield landing, {action: p * chance for action, p in shares.items()}
+                        transition = self._moving(chosen, here, move, gust, holds)
+                        yield transition, {action: p * chance for action, p in shares.items()}
 
-    def count(self, landing: Landing) -> Ints:
-        """How many outcomes each state's lot has."""
-        rewards: Ints = self._n_amounts[landing.paid] * self._n_amounts[landing.extra]
-        return landing.n_places * rewards
+    def count(self, transition: Transition) -> Ints:
+        """How many outcomes each row has."""
+        rewards: Ints = self._n_amounts[transition.paid] * self._n_amounts[transition.extra]
+        return transition.n_places * rewards
 
-    def outcomes(self, landing: Landing, lot: Ints, rank: Ints) -> tuple[Floats, Ints, Floats]:
-        """The probability, next spot and reward of outcome `rank` of each `lot`."""
-        n_places, paid, extra = landing.n_places[lot], landing.paid[lot], landing.extra[lot]
+    def nodes(self, transition: Transition) -> Ints:
+        """Where each row leads: a spot, or a tile of several spots, numbered after the spots."""
+        spots = self.places[transition.first_place]
+        return np.where(transition.n_places == 1, spots, len(self.cell_of) + self.tile_of[spots])
+
+    def outcomes(
+        self, transition: Transition, row: Ints, rank: Ints
+    ) -> tuple[Floats, Ints, Floats]:
+        """The probability, next spot and reward of outcome `rank` of each `row`."""
+        n_places, paid, extra = (
+            transition.n_places[row],
+            transition.paid[row],
+            transition.extra[row],
+        )
         rest, place = np.divmod(rank, n_places)
         second, first = np.divmod(rest, self._n_amounts[paid])
         first, second = first + self._first_amount[paid], second + self._first_amount[extra]
         return (
             self._chances[first] * self._chances[second] / n_places,
-            self.places[landing.first_place[lot] + place],
+            self.places[transition.first_place[row] + place],
             self._amounts[first] + self._amounts[second],
         )
 
@@ -156,17 +168,19 @@ class Tiles:
         winds += [(states[gusty], gust, chance) for gust in (1, -1)]
         return [(chosen, gust, p) for chosen, gust, p in winds if p and chosen.size]
 
-    def _jumping(self, states: Ints, tiles: Ints) -> Landing:
+    def _jumping(self, states: Ints, tiles: Ints) -> Transition:
         to, extra = self.jumps_to[tiles], np.full(len(states), self._nothing)
-        return Landing(states, self.first_place[to], self.size[to], self._jump[tiles], extra)
+        return Transition(states, self.first_place[to], self.size[to], self._jump[tiles], extra)
 
-    def _leaving(self, states: Ints, spots: Ints) -> Landing:
+    def _leaving(self, states: Ints, spots: Ints) -> Transition:
         paid, extra = self._own[self.tile_of[spots]], np.full(len(states), self._nothing)
-        return Landing(states, self.place_of[spots], np.ones_like(states), paid, extra, ends=True)
+        return Transition(
+            states, self.place_of[spots], np.ones_like(states), paid, extra, ends=True
+        )
 
-    def _moving(self, states: Ints, spots: Ints, move: Move, gust: int, holds: Holds) -> Landing:
-        def locked(movers: Ints, doors: Ints) -> Bools:
-            return ~holds(states[movers], self.needs[self.tile_at[doors]])
+    def _moving(self, states: Ints, spots: Ints, move: Move, gust: int, holds: Holds) -> Transition:
+        def locked(arriving: Ints, doors: Ints) -> Bools:
+            return ~holds(states[arriving], self.needs[self.tile_at[doors]])
 
         cells = self.cell_of[spots]
         ends, stopped = self.terrain.land(cells, move, gust, locked)
@@ -179,7 +193,7 @@ class Tiles:
             arrived = np.where(bumped, NOWHERE, ends)
             on_once = np.flatnonzero(self.once[tiles] & ~bumped)
             paid[on_once[holds(states[on_once], len(self.items) + ends[on_once])]] = self._step
-        return Landing(
+        return Transition(
             states,
             first_place=np.where(to == NOWHERE, stands, self.first_place[to]),
             n_places=np.where(to == NOWHERE, 1, self.size[to]),

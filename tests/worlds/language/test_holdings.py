@@ -85,9 +85,9 @@ def test_the_quick_bound_never_exceeds_the_number_of_states(rows, monkeypatch):
     text = f"{tiles if 'Q' in rows else tiles.removesuffix('to Q')}\nmap\n{rows}"
     n_states = parse_world(text).model.n_states
     monkeypatch.setattr(inventory, "BOUND_AFTER", 0)
-    bounds, bound = [], inventory._fewest_states
+    bounds, bound = [], inventory.fewest_states
     monkeypatch.setattr(
-        inventory, "_fewest_states", lambda *a: bounds.append(bound(*a[:3], n_states - 1)) or 0
+        inventory, "fewest_states", lambda *a: bounds.append(bound(*a[:3], n_states - 1)) or 0
     )
     parse_world(text)
     assert max(bounds) <= n_states
