@@ -45,7 +45,8 @@ def _transitions(contents: Contents) -> tuple[Ints, Ints, Floats]:
     n, entries, spent = contents.n_states, contents.entries["t"], 0
     # For each row, the last entry that set all of it, and the last that set any of it.
     wiped, touched = np.full((2, contents.n_actions * n), -1, np.int32)
-    keys, values = [np.zeros(0, np.int64)], [np.zeros(0)]
+    keys: list[Any] = [np.zeros(0, np.int64)]
+    values: list[Any] = [np.zeros(0)]
     cells: Ints
     for number, entry in enumerate(entries):
         if isinstance(entry, Lines):
