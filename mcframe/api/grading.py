@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.loading import PolicyLike, load_policy
+from mcframe.api.loading import PolicyLike, in_file, is_path, load_policy
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.solving import EPSILON
 from mcframe.homework.mark import Marks
@@ -49,15 +49,15 @@ def grade(
         actions.replace(",", " ").split() if isinstance(actions, str) else actions,
         None if tolerance is None else TOLERANCE.checked(tolerance),
     )
-    named = None if against is None else os.fspath(against) if _is_path(against) else "policy"  # type: ignore[arg-type]
+    named = None if against is None else os.fspath(against) if is_path(against) else "policy"  # type: ignore[arg-type]
     task = Marks(world=world, epsilon=epsilon, against=named, files=[], marks={}, _faults={})
     if not _is_class(table):
-        file = os.fspath(table) if _is_path(table) else None
+        file = os.fspath(table) if is_path(table) else None
         try:
             return marker.mark(table if file is None else Path(file), file)._within(task)
         except Refusal as fault:
-            raise Refusal("{file}: {fault}", file=file or "table", fault=fault.message) from None
-    files = [*map(str, submissions([table] if _is_path(table) else table))]
+            raise in_file(file or "table", fault) from None
+    files = [*map(str, submissions([table] if is_path(table) else table))]
     marks, faults = {}, {}
     for file in files:
         try:
@@ -81,15 +81,11 @@ def submissions(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _is_path(thing: Any) -> bool:
-    return isinstance(thing, os.PathLike) or (isinstance(thing, str) and "\n" not in thing)
-
-
 def _is_class(table: Any) -> bool:
     """A list of words is a policy, unless one of them is a file or a folder."""
-    if _is_path(table):
+    if is_path(table):
         return os.path.isdir(table)  # noqa: PTH112
-    is_names = isinstance(table, list | tuple) and all(map(_is_path, table))
+    is_names = isinstance(table, list | tuple) and all(map(is_path, table))
     return is_names and any(
         isinstance(name, os.PathLike) or (name != "." and os.path.exists(name))  # noqa: PTH110
         for name in table

@@ -8,7 +8,7 @@ from mcframe._util.arrays import Bools, Floats
 from mcframe.homework.exercise import Answer
 from mcframe.homework.fit_scores import Misfits
 from mcframe.homework.mistakes import Mistakes
-from mcframe.homework.tables import Table
+from mcframe.storage.tables.entries import Table
 
 
 @dataclass

@@ -11,13 +11,10 @@ from mcframe._util.display import Shown
 from mcframe.messages import Message, translatable
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
+from mcframe.storage.tables.entries import KIND_NAMES
 from mcframe.worlds.world import World
 
-KIND_CODES = {
-    "q": translatable("action values"),
-    "v": translatable("state values"),
-    "policy": translatable("a policy"),
-}
+KIND_CODES = KIND_NAMES
 
 
 class Choices(NamedTuple):

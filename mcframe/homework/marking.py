@@ -12,13 +12,14 @@ from mcframe.homework.diagnosis import diagnose
 from mcframe.homework.exercise import Exercise
 from mcframe.homework.mark import Cause, Choices, Mark
 from mcframe.homework.mistakes import Mistakes
-from mcframe.homework.names import actions_named
-from mcframe.homework.row_mapping import SPARED, Places
-from mcframe.homework.tables import Reader, Table
+from mcframe.storage.tables.choices import actions_named
+from mcframe.storage.tables.entries import Table
+from mcframe.storage.tables.reader import Reader
+from mcframe.storage.tables.row_mapping import SPARED
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.messages import Message, translatable
 from mcframe.worlds.model.reach import reachable
-from mcframe.worlds.names import state_names
+from mcframe.worlds.names import Names, state_names
 from mcframe.worlds.policies import soften
 
 TOLERANCE = 0.02
@@ -38,21 +39,21 @@ class Marker:
     ) -> None:
         self.exercise, self.model, self.right = exercise, exercise.model, exercise.right
         self.mistakes, self.tolerance = Mistakes(exercise), tolerance
-        order: list[int] | None = [*range(self.model.n_actions)]
-        if order and actions is not None:
-            order = actions_named(actions, self.model.actions, order)
-        if order is None or sorted(order) != [*range(self.model.n_actions)]:
+        own = [*range(self.model.n_actions)]
+        named = own if actions is None else actions_named(actions, Names.of_actions(exercise.world), own)
+        order = [action for action in named if action is not None]
+        if len(order) < len(named) or sorted(order) != own:
             raise Refusal(
                 "--actions must name each of this world's actions once: {actions}.",
                 actions=list(self.model.actions),
             )
-        self.reader = Reader(Places(exercise.world), kind, order, self.right.values)
+        self.reader = Reader(exercise.world, kind, order, (self.right.q, self.right.values))
         self.unreachable = ~reachable(self.model) & ~self.model.terminal
         self.unbounded = ~np.isfinite(self.right.values) & ~self.unreachable
 
     @np.errstate(all="ignore")
     def mark(self, source: Any, file: str | None = None) -> Mark:
-        table, exercise = self.reader.read(source), self.exercise
+        table, exercise = self.reader.read(source, lambda table: table), self.exercise
         if table.kind == "policy" and exercise.policy is not None:
             raise Refusal("It is a policy, and --against asks for a given policy's values.")
         spared = (table.rows[()] == SPARED) & ~self.model.terminal
@@ -169,7 +170,7 @@ class Marker:
                 states=state_names(world, unvisited.sum(axis=1) > 0),
             )
         if self.unreachable.any():
-            code = (
+            template = (
                 translatable(
                     "No start leads to {states}, so that isn't graded. The largest error there is "
                     "{error:.3g}."
@@ -178,9 +179,9 @@ class Marker:
                 else translatable("No start leads to {states}, so that isn't graded.")
             )
             yield Message(
-                code, states=state_names(world, self.unreachable), error=apart.max(initial=0)
+                template, states=state_names(world, self.unreachable), error=apart.max(initial=0)
             )
-        for code, states in (
+        for template, states in (
             (
                 translatable("No finite value exists for {states}, so that isn't graded."),
                 self.unbounded,
@@ -194,4 +195,4 @@ class Marker:
             ),
         ):
             if states.any():
-                yield Message(code, states=state_names(world, states))
+                yield Message(template, states=state_names(world, states))

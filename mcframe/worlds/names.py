@@ -2,19 +2,34 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from mcframe._util.arrays import Bools
 from mcframe.messages import Message, suggestion
+from mcframe.worlds.grid import ACTION_SIGNS
 from mcframe.worlds.process import Label
 from mcframe.worlds.world import World
 
-_PUNCTUATION = str.maketrans(dict.fromkeys("()[],;:'\"", " ") | {"−": "-"})
+Key = tuple[float | str, ...]
+
+COMPASS = {"north": "up", "east": "right", "south": "down", "west": "left"}
+SYNONYMS = {
+    **ACTION_SIGNS,
+    **COMPASS,
+    **{way: point for point, way in COMPASS.items()},
+    **{"stand": "stick", "still": "stay", "unchanged": "stay", "不动": "stay", "原地": "stay"},
+}
+_WORD = re.compile(r"""[^\s,;:|()\[\]'"]+""")
+_NUMBER = re.compile(r"[-+]?(\d{1,18}(\.\d*)?|\.\d+)(e[-+]?\d{1,3})?")
+# What numpy prints around a number, and the joint in `3_4`.
+_NOISE = re.compile(r"np\.\w+(?=\()|np\.(?=true_|false_)|(?<=true)_|(?<=false)_|(?<=\d)_(?=\d)")
 
 
 def state_labels(world: World) -> Sequence[Label]:
@@ -24,9 +39,30 @@ def state_labels(world: World) -> Sequence[Label]:
     return world.model.states or ()
 
 
+def original_states(world: World) -> Sequence[Any]:
+    """What a user's code calls each state: its observation, or the state as its author made it.
+
+    On a map that is the row and the column, from 1, then whether each thing to collect is held.
+    """
+    if (grid := world.grid) and len(grid.holdings) > 1:
+        items = sorted({item for holding in grid.holdings for item in holding.items})
+        cells = sorted({cell for holding in grid.holdings for cell in holding.collected})
+        flags = [
+            (*(item in h.items for item in items), *(cell in h.collected for cell in cells))
+            for h in grid.holdings
+        ]
+        places = zip((grid.cells + 1).tolist(), grid.holding_of.tolist(), strict=True)
+        return [(*cell, *flags[holding]) for cell, holding in places]
+    labels = state_labels(world)
+    return getattr(labels, "originals", labels) or range(world.model.n_states)
+
+
 def has_named_states(world: World) -> bool:
-    """Whether its text names the states. They may well be s0, s1…, so numbers would mislead."""
-    return world.text is not None and world.grid is None
+    """Whether numbers such as s1 would mislead, since the states may have such names."""
+    if world.text is not None and world.grid is None:
+        return True
+    first = islice(world.model.states or (), 20)
+    return any(isinstance(label, str) and re.fullmatch(r"[sS]\d+", label) for label in first)
 
 
 def state_label(world: World, state: int) -> str:
@@ -45,7 +81,7 @@ def state_label(world: World, state: int) -> str:
 
 
 def state_name(world: World, state: int) -> str:
-    """With its number, unless the world's text names it."""
+    """With its number, unless the states have names."""
     if world.grid:
         return f"s{state + 1} {state_label(world, state)}"
     if world.model.states and has_named_states(world):
@@ -66,62 +102,104 @@ def state_names(world: World, chosen: Bools, most: int = 4) -> Message:
     )
 
 
-class Names:
-    """Finds states, or actions, by their labels or by their numbers, as in s1 and a1.
+def key_of(name: Any) -> Key:
+    """A name's words and numbers: the same for `(13, True, "Hit")` and for `13 1 hit`."""
+    if isinstance(name, Enum):
+        name = name.name
+    if isinstance(name, np.ndarray | np.generic):
+        name = name.tolist()
+    if isinstance(name, int):
+        return (int(name),)
+    if isinstance(name, tuple | list | Mapping):
+        parts = name.values() if isinstance(name, Mapping) else name
+        return tuple(word for part in parts for word in key_of(part))
+    text = unicodedata.normalize("NFKC", str(name)).replace("−", "-").casefold()
+    return tuple(map(_value, _WORD.findall(_NOISE.sub(" ", text))))
 
-    A label may be typed in any way that keeps its parts: (13, 2, 'usable ace') or 13 2 usable ace.
+
+def _value(word: str) -> float | str:
+    if word in ("false", "true"):
+        return int(word == "true")
+    if not _NUMBER.fullmatch(word):
+        return word
+    if word.lstrip("-+").isdecimal():
+        return int(word)
+    return int(number) if (number := float(word)).is_integer() else number
+
+
+class Names:
+    """The one rule for finding a state, or an action, by what a user calls it.
+
+    An exact label wins. Then comes a label or an alias with the same `key_of`, and last a number
+    such as s1 or a1. A state's alias is its original; an action's are its arrow and its initial.
     """
 
-    def __init__(self, letter: str, size: int, labels: Sequence[Label], labels_win: bool) -> None:
-        self.letter, self.size, self.labels, self.labels_win = letter, size, labels, labels_win
+    def __init__(
+        self, letter: str, size: int, labels: Sequence[Label], originals: Sequence[Any] = ()
+    ) -> None:
+        self.letter, self.size, self.labels, self.originals = letter, size, labels, originals
 
     @classmethod
     def of_states(cls, world: World) -> Self:
-        return cls("s", world.model.n_states, state_labels(world), has_named_states(world))
+        labels = state_labels(world)
+        return cls("s", world.model.n_states, labels, original_states(world) if labels else ())
 
     @classmethod
     def of_actions(cls, world: World) -> Self:
-        return cls("a", world.model.n_actions, world.model.actions, has_named_states(world))
+        return cls("a", world.model.n_actions, world.model.actions)
 
     def find(self, typed: object) -> int | None:
-        numbered = self.by_number(typed)
-        if numbered is not None and not self.labels_win:
-            return numbered
         labelled = self.by_label(typed)
-        return numbered if labelled is None else labelled
+        return self.by_number(typed) if labelled is None else labelled
 
     def by_number(self, typed: object) -> int | None:
-        found = re.fullmatch(rf"{self.letter} ?(\d{{1,9}})", _parts(typed).lower())
+        found = re.fullmatch(rf"{self.letter} ?(\d{{1,9}})", " ".join(map(str, key_of(typed))))
         return int(found[1]) - 1 if found and 1 <= int(found[1]) <= self.size else None
 
     def by_label(self, typed: object) -> int | None:
-        exact = self._exact.get(str(typed))
-        return self._loose.get(_parts(typed).casefold()) if exact is None else exact
+        with suppress(KeyError, TypeError):
+            return self._exact[typed]
+        return self._loose.get(key_of(typed))
+
+    def typed(self, place: int) -> str:
+        """A text that `find` reads as this one: its number, unless that is another's label."""
+        number = f"{self.letter}{place + 1}"
+        return number if self.find(number) == place else str(self.labels[place])
 
     def suggestion(self, typed: object) -> Message | None:
-        return suggestion(
-            str(typed), [text for text in islice(self._exact, 2000) if text[:1] != "("]
-        )
+        return suggestion(str(typed), [x for x in islice(self.labels, 2000) if isinstance(x, str)])
 
     @cached_property
     def has_numbers(self) -> bool:
-        """Whether a label is, or begins with, a number, so that a bare one can't be an index."""
-        return any(_parts(label).lstrip("-")[:1].isdigit() for label in self.labels)
+        """Whether a label is a number, so that a bare number can't be an index."""
+        return any(_NUMBER.fullmatch(str(label)) for label in self.labels)
 
     @cached_property
-    def _exact(self) -> dict[str, int]:
-        return {str(label): place for place, label in enumerate(self.labels)}
-
-    @cached_property
-    def _loose(self) -> dict[str, int | None]:
-        """None where two labels read alike."""
-        places: dict[str, int | None] = {}
-        for place, label in enumerate(self.labels):
-            key = _parts(label).casefold()
-            places[key] = None if key in places else place
+    def _exact(self) -> dict[Hashable, int]:
+        places: dict[Hashable, int] = {}
+        texts = [(*map(str, x),) if isinstance(x, tuple) else str(x) for x in self.labels]
+        for names in (self.labels, self.originals, texts):
+            for place, name in enumerate(names):
+                # An observation may be an array or a dict, which is no key.
+                with suppress(TypeError):
+                    places.setdefault(name, place)
         return places
 
-
-def _parts(label: object) -> str:
-    text = " ".join(map(str, label)) if isinstance(label, tuple | list) else str(label)
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).split())
+    @cached_property
+    def _loose(self) -> dict[Key, int | None]:
+        """None where two labels read alike."""
+        places: dict[Key, int | None] = {}
+        for place, label in enumerate(self.labels):
+            key = key_of(label)
+            places[key] = None if key in places else place
+        for place, original in enumerate(self.originals):
+            places.setdefault(key_of(original), place)
+        if self.letter == "a":
+            initials = [str(label)[:1].casefold() for label in self.labels]
+            aliases = {key_of(word): places.get((name,)) for word, name in SYNONYMS.items()}
+            for place, initial in enumerate(initials):
+                is_free = aliases.get((initial,)) is None
+                if initial.isalpha() and is_free and initials.count(initial) == 1:
+                    aliases[initial,] = place
+            places = aliases | places
+        return places

@@ -5,10 +5,11 @@ hands are folded into the start. A natural, 21 in the first two cards, beats any
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from mcframe.plugin import Model, WorldSource, hookimpl
+from mcframe.plugin import Labels, Model, WorldSource, hookimpl
 
 CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 BUST, NATURAL = 0, 22
@@ -38,7 +39,14 @@ def world() -> Model:
         table[natural] = {"stick": _sticking(natural, NATURAL, showing)}
         for chance, hand in _endings(12, (0, False), cards=0):
             start[_state(hand, showing)] += showing_chance * chance
-    return Model.from_outcomes(table, gamma=1.0, start=start, axes=("player", "dealer", "hand"))
+    model = Model.from_outcomes(table, gamma=1.0, start=start, axes=("player", "dealer", "hand"))
+    return replace(model, states=Labels(table, map(_observation, table)))
+
+
+def _observation(state: State) -> tuple[int, int, bool]:
+    """As Gymnasium has it, where a natural looks like any other 21 with a usable ace."""
+    total, showing, kind = state
+    return total, 1 if showing == "A" else int(showing), kind != KINDS[False]
 
 
 def _state(hand: Hand, showing: int) -> State:

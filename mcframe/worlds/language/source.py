@@ -114,9 +114,11 @@ def read_text(path: Path) -> str:
     try:
         return stored.decode("utf-8")
     except UnicodeDecodeError as error:
-        before = Source(stored[: error.start].decode("utf-8"), str(path)).text
-        place = Place(Source(stored.decode("utf-8", "replace"), str(path)), len(before) - 1)
-        raise place.error("this file isn't UTF-8 text\nSave it again as UTF-8.") from None
+        raise WorldError(
+            "{origin} isn't UTF-8 text (see line {line:,}). Save it again as UTF-8.",
+            origin=str(path),
+            line=stored.count(b"\n", 0, error.start) + 1,
+        ) from None
 
 
 def hint(word: str, choices: Collection[str]) -> Message:

@@ -1,6 +1,7 @@
 """Which of a table's rows is which state's, under each way to lay a table out."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
-from mcframe.homework.names import Key, key_of
+from mcframe.worlds.names import Key, Names, key_of, original_states
 from mcframe.worlds.world import World
 
 Layout = tuple[str, ...]
@@ -20,47 +21,98 @@ Rows = dict[Layout, Ints]
 LACKING, SPARED = -1, -2
 
 
-class Places:
+class RowMapping:
     def __init__(self, world: World) -> None:
-        self.world, self.model = world, world.model
-        self.is_map = bool(world.grid) or self.model.axes[:2] == ("row", "column")
+        self.world, self.model, self.names = world, world.model, Names.of_states(world)
+        self.is_map = bool(world.grid) or tuple(self.model.axes[:2]) == ("row", "column")
+        choices = self.model.available.sum(axis=1)
+        self.absent = np.where(choices < min(self.model.n_actions, 2), SPARED, LACKING)
+
+    def by_shape(self, shape: tuple[int, ...]) -> Rows | None:
+        """For an array whose states have this shape."""
+        if shape == (self.model.n_states,):
+            return self._listed(self._subsets[0])
+        return self._shapes.get(shape)
+
+    def by_observation(self, shape: tuple[int, ...]) -> Rows | None:
+        """For an array that the states index themselves, with rows to spare."""
+        spots = self._observations
+        if spots is None or len(shape) != spots.shape[1]:
+            return None
+        sizes = spots.max(axis=0) + 1
+        if not ((sizes <= shape) & (shape <= 2 * sizes)).all():
+            return None
+        places = np.ravel_multi_index(tuple(spots.T), shape)
+        # Where two states look alike, as blackjack's naturals do, the row is the first one's.
+        rows, firsts = self.absent.copy(), np.unique(places, return_index=True)[1]
+        rows[firsts] = places[firsts]
+        return {(): rows}
+
+    def by_names(self, names: Sequence[Any]) -> Rows:
+        """For rows that are keyed by the states' labels, originals or numbers such as s1."""
+        rows = self.absent.copy()
+        for row, name in enumerate(names):
+            if (state := self.names.find(name)) is not None:
+                rows[state] = row
+        return {(): rows}
+
+    def by_numbers(self, names: Sequence[Any]) -> Iterator[Rows]:
+        """For each way to key the rows by numbers or by cells, from 0 or 1. The likelier first."""
+        row_of = {key_of(name): row for row, name in enumerate(names)}
+        for naming in self._numberings:
+            yield {
+                layout: np.array([*map(row_of.get, keys, self.absent.tolist())])
+                for layout, keys in naming.items()
+            }
+
+    def has_room_for(self, n_rows: int) -> bool:
+        """Whether so many rows could be this world's states, walls and unused observations."""
+        most = max(map(math.prod, self._shapes))
+        return n_rows <= most or self._observations is not None
 
     @cached_property
-    def by_shape(self) -> dict[tuple[int, ...], Rows]:
-        """For each shape that the states of an array may have."""
+    def map_shape(self) -> tuple[int, ...]:
+        return self._turns(self._subsets[0])[()][1] if self.is_map else ()
+
+    @cached_property
+    def _shapes(self) -> dict[tuple[int, ...], Rows]:
         found: dict[tuple[int, ...], Rows] = {}
         for kept in self._subsets:
             found.setdefault((int(kept.sum()),), self._listed(kept))
-        for kept in self._subsets if len(self.model.axes) > 1 or self.world.grid else ():
+        sizes = {len(x) if isinstance(x, tuple) else 0 for x in self.model.states or ()}
+        is_chart = len(sizes) == 1 and 1 < min(sizes) < 9
+        for kept in self._subsets if is_chart or self.world.grid else ():
             turns = self._turns(kept)
-            # A third axis, such as what is held, may come last or first.
+            # A third axis, such as what is held, may come last or first. One map may serve for all.
             n = len(turns[()][1])
-            for axes in [[*range(n)], [2, 0, 1]][: 1 + (n == 3)]:
+            orders = [[*range(n)], [2, 0, 1], [0, 1]]
+            for axes in orders[: 1 if n != 3 else 3 if self.world.grid else 2]:
                 rows, shapes = {}, []
-                for layout, (spots, sizes) in turns.items():
-                    shapes.append(shape := tuple(sizes[axis] for axis in axes))
+                for layout, (spots, lengths) in turns.items():
+                    shapes.append(shape := tuple(lengths[axis] for axis in axes))
                     rows[layout] = np.full(len(kept), SPARED)
                     rows[layout][kept] = np.ravel_multi_index(tuple(spots[axes]), shape)
-                for shape in (*shapes, (int(np.prod(shapes[0])),)):
+                for shape in (*shapes, (math.prod(shapes[0]),)):
                     found.setdefault(shape, rows)
         return found
 
     @cached_property
-    def namings(self) -> list[dict[Layout, list[Key]]]:
-        """Each way to call the states, with every state's key. The likelier ways come first."""
+    def _observations(self) -> Ints | None:
+        """The states as indexes, if they are whole numbers from 0 that leave some unused."""
+        keys = [] if self.world.grid else [*map(key_of, original_states(self.world))]
+        is_index = all(isinstance(part, int) and 0 <= part < 2**31 for key in keys for part in key)
+        if not is_index or len({*map(len, keys)}) != 1 or not keys[0]:
+            return None
+        spots = np.array(keys)
+        return spots if math.prod((spots.max(axis=0) + 1).tolist()) > len(set(keys)) else None
+
+    @cached_property
+    def _numberings(self) -> list[dict[Layout, list[Key]]]:
         found: list[dict[Layout, list[Key]]] = []
-        if self.model.states and not self.world.grid:
-            found.append({(): [*map(key_of, self.model.states)]})
-            found.append(
-                {(): [*map(key_of, getattr(self.model.states, "originals", self.model.states))]}
-            )
-            if self.model.axes[1:2] == ("dealer",):
-                found.append({(): [tuple(1 if p == "a" else p for p in k) for k in found[0][()]]})
-        everything = self._subsets[0]
-        numberings = [self._listed(everything)]
+        numberings = [self._listed(everything := self._subsets[0])]
         if self.is_map:
             turns = self._turns(everything)
-            numberings.append(self.by_shape[turns[()][1]])
+            numberings.append(self._shapes[turns[()][1]])
             for first in (0, 1):
                 shift = np.array([first, first, *[0] * (len(turns[()][1]) - 2)])
                 found.append({name: _keys(spots.T + shift) for name, (spots, _) in turns.items()})
@@ -68,8 +120,6 @@ class Places:
             found += [{name: _keys(r[:, None] + k) for name, r in rows.items()} for k in (0, 1)]
         for k in (1, 0):
             found.append({name: [(f"s{n + k}",) for n in r] for name, r in numberings[0].items()})
-        if self.model.states and self.world.grid:
-            found.append({(): [*map(key_of, self.model.states)]})
         return found
 
     @cached_property
