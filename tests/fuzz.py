@@ -32,12 +32,14 @@ with atheris.instrument_imports(
 import numpy as np
 from rich.console import Console
 
+from mcframe.api.loading import load_policy
 from mcframe.plugin.parameters import Parameters
 from mcframe.report.terminal.comparisons import show_comparison
 from mcframe.report.terminal.marks import show_marks
 from mcframe.report.terminal.reports import show_result
 from mcframe.report.terminal.worlds import show_world
-from mcframe.storage.tables.policy_files import parse_policy
+from mcframe.storage.tables import frames
+from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.language import compiler
 from mcframe.worlds.language import inventory as holdings
 from mcframe.worlds.language.parsing import parse_world, shipped_worlds
@@ -46,6 +48,7 @@ from tests.builtin.samples import CASSANDRA, TRACKS
 KEPT = Path(__file__).parent / "promises" / "0.1"
 SCRATCH = Path(tempfile.mkdtemp())
 WORLD = mcframe.load_world(KEPT / "all.world")
+UNMAPPED = mcframe.load_world("recycling-robot"), mcframe.load_world("gambler", changes="goal = 6")
 SMALL = mcframe.load_world("russell-4x3")
 # Large worlds are legal but slow, and would starve the search.
 compiler.MAX_OUTCOMES, holdings.MAX_STATES = 200_000, 20_000
@@ -85,7 +88,16 @@ def change(data):
 
 
 def policy(data):
-    parse_policy(data.decode("utf-8", "replace"), WORLD)
+    (SCRATCH / "file").write_bytes(data)
+    for world in (WORLD, *UNMAPPED):
+        with suppress(mcframe.InputError):
+            load_policy(SCRATCH / "file", world)
+
+
+def frame(data):
+    (SCRATCH / "file").write_bytes(data)
+    frames.read_frame(SCRATCH / "file", 2**20)
+    read_policy_rows(SCRATCH / "file")
 
 
 def table(data):
@@ -184,10 +196,17 @@ def seeds(target):
             b"e = [1, {2}]",
             b"gamma 1",
         ]
-    if target == "policy":
-        return [(KEPT / name).read_bytes() for name in ("arrows.policy", "evaluate.json")]
+    if target in ("policy", "frame"):
+        return [
+            *((KEPT / name).read_bytes() for name in ("arrows.policy", "evaluate.json")),
+            b"high search 0.8\nhigh wait\n* recharge\n",
+            b"sep=;\nTitle\nstate;action;probability\nhigh;wait;0,5\nhigh;search;\nlow;wait;1\n",
+            b"capital,stake\n1,1\n2,2\n3,3\n4,2\n5,1\n",
+            b'{"state": "high", "action": "wait"}\n{"state": "low", "action": "wait"}\n',
+            b"defaultdict(<class 'int'>, {np.int64(2): array([1., 0., 0.]), '*': 1})",
+        ]
     if target == "table":
-        from tests.homework.test_reading import FILES, written
+        from tests.storage.tables.test_reading import FILES, written
 
         return [written(SCRATCH, file).read_bytes() for kind in FILES.values() for file in kind]
     if target == "run":
@@ -203,7 +222,7 @@ def seeds(target):
 
 
 if __name__ == "__main__":
-    targets = world, change, setting, policy, table, track, cassandra, arrays, run, store
+    targets = world, change, setting, policy, table, frame, track, cassandra, arrays, run, store
     target = {f.__name__: f for f in targets}[sys.argv[1]]
 
     def attempt(data):

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe._util.display import Shown
-from mcframe.messages import Message, translatable
+from mcframe.messages import Message
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
 from mcframe.storage.tables.entries import KIND_NAMES

@@ -12,12 +12,12 @@ from mcframe.homework.diagnosis import diagnose
 from mcframe.homework.exercise import Exercise
 from mcframe.homework.mark import Cause, Choices, Mark
 from mcframe.homework.mistakes import Mistakes
+from mcframe.judge.exact.policy_values import evaluate_policy
+from mcframe.messages import Message, translatable
 from mcframe.storage.tables.choices import actions_named
 from mcframe.storage.tables.entries import Table
 from mcframe.storage.tables.reader import Reader
 from mcframe.storage.tables.row_mapping import SPARED
-from mcframe.judge.exact.policy_values import evaluate_policy
-from mcframe.messages import Message, translatable
 from mcframe.worlds.model.reach import reachable
 from mcframe.worlds.names import Names, state_names
 from mcframe.worlds.policies import soften
@@ -40,7 +40,11 @@ class Marker:
         self.exercise, self.model, self.right = exercise, exercise.model, exercise.right
         self.mistakes, self.tolerance = Mistakes(exercise), tolerance
         own = [*range(self.model.n_actions)]
-        named = own if actions is None else actions_named(actions, Names.of_actions(exercise.world), own)
+        named = (
+            own
+            if actions is None
+            else actions_named(actions, Names.of_actions(exercise.world), own)
+        )
         order = [action for action in named if action is not None]
         if len(order) < len(named) or sorted(order) != own:
             raise Refusal(

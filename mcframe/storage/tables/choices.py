@@ -76,7 +76,9 @@ def chances_in(choice: Any, actions: Names, order: Sequence[int]) -> Iterable[tu
     if (action := actions.by_label(choice)) is not None:
         return [(actions.labels[action] if is_group else choice, SHARE)]
     if is_group:
-        return [(name if isinstance(name, Real) else _label(name, actions), SHARE) for name in choice]
+        return [
+            (name if isinstance(name, Real) else _label(name, actions), SHARE) for name in choice
+        ]
     if str(choice).strip().casefold() in BLANKS:
         return []
     arrows = re.sub(r"[\[\], ]", "", choice) if isinstance(choice, str) else ""

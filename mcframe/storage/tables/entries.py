@@ -1,6 +1,6 @@
 """What a table's entries are: action values, state values, or a policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,6 @@ from mcframe.messages import Message, translatable
 from mcframe.storage.tables.choices import (
     BLANKS,
     SHARE,
-    action_named,
     actions_named,
     chances_in,
     number_in,
@@ -57,7 +56,12 @@ class Entries:
     """`values` are the exact ones, if they are known: they may look like action numbers."""
 
     def __init__(
-        self, world: World, kind: str | None, order: Sequence[int], values: Floats | None = None, may_count_from_one: bool = True
+        self,
+        world: World,
+        kind: str | None,
+        order: Sequence[int],
+        values: Floats | None = None,
+        may_count_from_one: bool = True,
     ) -> None:
         self.world, self.model, self.kind, self.order = world, world.model, kind, order
         self.actions, self.values = Names.of_actions(world), values
@@ -109,7 +113,8 @@ class Entries:
         named = actions_named(headings, self.actions, self.order)
         if sorted(a for a in named if a is not None) == sorted(self.order):
             return [action for action in named if action is not None]
-        if any(action not in (None, own) for action, own in zip(named, self.order, strict=True)):
+        is_moved = any(a not in (None, own) for a, own in zip(named, self.order, strict=True))
+        if is_moved or 2 * named.count(None) < len(named):
             raise Refusal(
                 "Its columns are headed {names}, and this world's actions are {actions}. Use "
                 "those names, or no header.",
@@ -135,13 +140,17 @@ class Entries:
             return [Table("policy", policy, rows, order)]
         return [Table("q", by_action, rows, order)] * (wanted != "v")
 
-    def _of_column(self, cells: Floats, rows: Rows, wanted: str | None, may_count: bool) -> list[Table]:
+    def _of_column(
+        self, cells: Floats, rows: Rows, wanted: str | None, may_count: bool
+    ) -> list[Table]:
         """One number for each state is its value or its action."""
         values = [Table("v", cells, rows, ())]
         given = cells[np.isfinite(cells)]
         whole = [*range(-1, self.model.n_actions + 1)]
         whole += [n for n in map(number_in, self.model.actions) if n is not None]  # type: ignore[misc]
-        if wanted in ("q", "v") or not (wanted or (np.isin(given, whole).all() and given.max(initial=-1) >= 0)):
+        if wanted in ("q", "v") or not (
+            wanted or (np.isin(given, whole).all() and given.max(initial=-1) >= 0)
+        ):
             return values * (wanted != "q")
         # Only the distinct numbers are looked up, which is quick in a large world.
         numbers, places = np.unique(cells[:, 0], return_inverse=True)
@@ -151,7 +160,9 @@ class Entries:
         could_be_values = not wanted and (np.isin(exact, whole).all() or not given.any())
         return [Table("policy", chosen[places], rows, self.order)] + values * bool(could_be_values)
 
-    def _by_action(self, choices: Sequence[Any], rows: Rows, may_count: bool) -> tuple[Floats, bool]:
+    def _by_action(
+        self, choices: Sequence[Any], rows: Rows, may_count: bool
+    ) -> tuple[Floats, bool]:
         """From entries that name actions; and whether some name one with no number beside it."""
         named = [dict(chances_in(choice, self.actions, self.order)) for choice in choices]
         is_policy = any(chance is SHARE for row in named for chance in row.values())
@@ -185,10 +196,14 @@ class Entries:
     def _actions(self, named: list[dict[Any, Any]], rows: Any, may_count: bool) -> dict[Any, Any]:
         """Each name's action. Where the actions are numbers, only an array may hold indexes."""
         names = list(dict.fromkeys(name for row in named for name in row))
-        used = {name for row in np.unique(rows[self.has_choice & (rows >= 0)]) for name in named[row]}
+        used = {
+            name for row in np.unique(rows[self.has_choice & (rows >= 0)]) for name in named[row]
+        }
         keys, k = {*map(key_of, used)}, self.model.n_actions
         first = int((k,) in keys and (0,) not in keys and len(keys) > 1 and self.may_count_from_one)
-        counted = dict(zip(names, actions_named([*names, None], self.actions, self.order, first), strict=False))
+        counted = dict(
+            zip(names, actions_named([*names, None], self.actions, self.order, first), strict=False)
+        )
         if not self.actions.has_numbers:
             return counted
         labelled = {name: self.actions.find(name) for name in names}

@@ -148,17 +148,21 @@ def read_policy_rows(path: Path) -> dict[Key, dict[Key, float]]:
     parts = [name for name in before if not name.startswith("Unnamed: ")] or list(before)
     if not parts:
         parts = [n for n in frame.columns if role_of(n) not in ("policy", "probability")]
-    chances = frame.get(columns.get("probability")) if columns.get("probability") not in parts else None
+    chances = (
+        frame.get(columns.get("probability")) if columns.get("probability") not in parts else None
+    )
     rows = frame.astype(object).fillna("")
     policy: dict[Key, dict[Key, Any]] = {}
     stated = [""] * len(rows) if chances is None else rows[chances.name]
-    for state, action, chance in zip(rows[parts].to_numpy(), rows[columns["policy"]], stated, strict=True):
+    for state, action, chance in zip(
+        rows[parts].to_numpy(), rows[columns["policy"]], stated, strict=True
+    ):
         if (number := SHARE if chance == "" else parse_number(str(chance))) is None:
             raise Refusal(NO_NUMBER, word=shown(chance))
         if action != "":
             policy.setdefault(key_of(state), {})[key_of(action)] = number
     for state, row in policy.items():
-        policy[state] = row = shared_out(row)  # noqa: PLW2901
+        policy[state] = row = shared_out(row)
         if not (min(row.values()) >= 0 and abs(sum(row.values()) - 1) <= SLACK):
             raise Refusal(
                 "The policy's probabilities for {state} must be from 0 to 1, and sum to 1.",

@@ -46,7 +46,9 @@ def _entry(parts: list[Place], terms: Terms) -> tuple[str, str, Any]:
             "`mcframe check` shows the states.{guess:?}",
             guess=terms.states.suggestion(words[0]),
         )
-    for end, chance in ((len(words), SHARE), (len(words) - 1, parse_number(words[-1]))):
+    last = parse_number(words[-1])
+    last = last if last is not None and 0 <= last <= 1 else None
+    for end, chance in ((len(words), SHARE), (len(words) - 1, last)):
         for cut, state in states.items() if chance is not None else ():
             if cut < end and (action := _find(" ".join(words[cut:end]), terms.actions)) is not None:
                 return state, str(terms.actions.labels[action]), chance
@@ -54,8 +56,8 @@ def _entry(parts: list[Place], terms: Terms) -> tuple[str, str, Any]:
     for end in range(len(words) - 1, cut, -1):
         if _find(" ".join(words[cut:end]), terms.actions) is not None:
             raise parts[end].error(
-                "only one probability may follow the action\nWrite it as 0.25, 1/4 or 25%, with a "
-                "point and not a comma."
+                "only one probability, from 0 to 1, may follow the action\nWrite it as 0.25, 1/4 "
+                "or 25%, with a point and not a comma."
             )
     place = parts[min(cut, len(parts) - 1)]
     choices = [*map(str, terms.actions.labels)]

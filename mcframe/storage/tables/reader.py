@@ -1,24 +1,22 @@
 """From any source to a table of a known kind, whose rows belong to a world's states."""
 
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
-from mcframe.messages import Message, translatable
-from mcframe.storage.tables.choices import actions_named
+from mcframe.messages import Message
+from mcframe.storage.tables.choices import actions_named, number_in
 from mcframe.storage.tables.entries import KIND_NAMES, Entries, Table, as_array, shown
 from mcframe.storage.tables.frames import NO_TABLE
 from mcframe.storage.tables.row_mapping import LACKING, RowMapping, Rows
 from mcframe.storage.tables.sheets import OTHERS, TWO_ROWS, Content, Terms
 from mcframe.storage.tables.sources import Sources
-from mcframe.worlds.language.source import legible
 from mcframe.worlds.names import Names, key_of
 from mcframe.worlds.world import World
 
@@ -70,6 +68,8 @@ class Reader:
         if not cells.size or not cells.ndim:
             raise Refusal(NO_TABLE)
         cells = self._visited(cells, content)
+        if self.exact is None and getattr(content.entries, "dtype", None) == object:
+            self._check_typed_map(cells)
         shapes = dict.fromkeys([cells.shape, cells.squeeze().shape])
         # Each is the shape of the states, and the cells by state.
         ways = [(shape, cells.reshape(-1, 1)) for shape in shapes]
@@ -95,6 +95,15 @@ class Reader:
         if not tables:
             raise self._misfit(cells.shape)
         return self._likeliest(tables)
+
+    def _check_typed_map(self, cells: Any) -> None:
+        is_inside = np.isin(cells, range(1, self.model.n_actions)) | (cells != cells)
+        if cells.shape == self.mapping.map_shape and cells.dtype == float and is_inside.all():
+            raise Refusal(
+                "It is a map of numbers, which could count the actions from 0 or from 1. Write "
+                "arrows in their place: {flags}.",
+                flags="^ > v < o",
+            )
 
     def _visited(self, cells: Any, content: Content) -> Any:
         """In homework, an entry that was never visited is a blank."""
@@ -180,6 +189,9 @@ class Reader:
         if any(isinstance(entry, Mapping) for entry in content.entries) and pairs:
             yield content._replace(keys=[n for n, _ in pairs], entries=[e for _, e in pairs])
         are_single = all(np.size(e) == 1 for _, e in pairs if isinstance(e, np.ndarray))
+        are_single = are_single and all(
+            number_in(e) is not None for e in key_of([e for _, e in pairs[:20]])
+        )
         if not (pairs and are_single) or min(len(parts) for parts, _ in pairs) < 2:
             return
         for end in (-1, 0) if self.kind != "v" else ():
@@ -230,7 +242,7 @@ class Reader:
         strays = [names[row] for row in unused if _says_something(entries[row])]
         is_complete = (rows[()] != LACKING).all()
         if self.exact:
-            is_fault = len(strays) > len(names) / 2 and not is_complete
+            is_fault = len(unused) > len(names) / 2 and not is_complete
         else:
             are_places = all(isinstance((*key_of(name), "")[0], int) for name in strays)
             fits = others is None and are_places and self.mapping.has_room_for(len(names))
@@ -244,7 +256,13 @@ class Reader:
             )
         if not strays:
             return ()
-        return (Message("Left out, since this world has no such states: {n:key|keys}, such as `{key}`.", n=len(strays), key=shown(strays[0])),)
+        return (
+            Message(
+                "Left out, since this world has no such states: {n:key|keys}, such as `{key}`.",
+                n=len(strays),
+                key=shown(strays[0]),
+            ),
+        )
 
     def _misfit(self, shape: tuple[int, ...]) -> Refusal:
         shapes = [(self.model.n_states,), self.mapping.map_shape][: 1 + self.mapping.is_map]

@@ -69,6 +69,7 @@ class Sheet:
         self, rows: frames.Rows, separator: str, terms: Terms, has_heading: bool = False
     ) -> None:
         self.separator, self.terms = separator, terms
+        self._blank_actions = {x for x in terms.actions.labels if str(x).casefold() in BLANKS}
         self.rows = frames.rectangle(rows) if has_heading else self._table(rows)
         first, *below = [row for row in self.rows if any(row)] or [[]]
         if not first or (has_heading and not below):
@@ -122,7 +123,7 @@ class Sheet:
 
     def _is_heading(self, row: list[str], below: list[list[str]]) -> bool:
         filled, actions = [cell for cell in row if cell], self.terms.actions
-        words = [cell for cell in filled if not _is_number(cell)]
+        words = [cell for cell in filled if not _is_number(cell) or cell in self._blank_actions]
         if not below or (words and self._is_state(filled[0]) and not all(map(role_of, filled))):
             return False
         if len(words) == len(filled):
@@ -217,7 +218,9 @@ class Sheet:
         for key, row, entry in zip(keys, rows, values, strict=True):
             chance = SHARE if is_policy and (role != "probability" or not entry) else entry
             if row[action] and by_state[key].setdefault(row[action], chance) != chance:
-                raise Refusal(TWO_ROWS, key=legible(", ".join(map(str, key_of((key, row[action]))))))
+                raise Refusal(
+                    TWO_ROWS, key=legible(", ".join(map(str, key_of((key, row[action])))))
+                )
         yield Content([*by_state.values()], [*by_state], kind="policy" if is_policy else None)
 
     def _unheaded(

@@ -169,13 +169,14 @@ class Sources:
         sizes = {len(x) if isinstance(x, Mapping | list) else 0 for x in data.values()}
         if len(sizes) != 1 or sizes == {0} or "format" in data:
             return False
-        if sizes == {actions.size} and all(states.find(name) is not None for name in data):
+        if any(
+            states.find(x) is None and (role_of(x) in ("state", "row") or x in self.terms.axes)
+            for x in data
+        ):
+            return True
+        if len(data) != actions.size or sizes == {actions.size}:
             return False
-        found = actions_named([*data], actions, range(actions.size))
-        if len(set(found) - {None}) == actions.size > 1 and len(data) < min(sizes) + 3:
-            return sizes != {actions.size} and len(data) <= actions.size + 5
-        roles = {role_of(name) for name in data}
-        return bool(roles & {"state", "row"} or data.keys() & set(self.terms.axes))
+        return None not in actions_named([*data], actions, range(actions.size))
 
     def _has_fields(self, data: Mapping[Any, Any]) -> bool:
         """A state may be named `v` or `a` too, and then it wins."""
@@ -203,7 +204,7 @@ def _arrow_rows(text: str) -> list[list[str]] | None:
     rows = {line: row for line, row in cells.items() if row}
     signs = [cell.strip("[ ")[:1] for row in rows.values() for cell in row]
     arrows = sum(sign in ACTION_SIGNS or sign in ("#", ".") for sign in signs)
-    if 2 * arrows <= len(signs) or any(sign.isdigit() or sign in ",;*{" for sign in signs):
+    if 2 * arrows <= len(signs) or any(sign.isdigit() or sign in set(",;*{") for sign in signs):
         return None
     return frames.rectangle(rows)
 
@@ -217,13 +218,17 @@ def _separators(text: str) -> list[str]:
     if not is_column or "," not in "".join(numbers) or any("," in line for line in others):
         return [frames.separator_of(text)]
     is_sure = any(re.search(r"^-0,|,0\d|,\d{4}|^[^,]*$", number) for number in numbers)
-    return ["\t"] if is_sure else [frames.separator_of(text), "\t"]
+    return ["\t"] if is_sure else [frames.separator_of(text), "\t"][:: -1 if others else 1]
 
 
 def _parsed(text: str) -> Any:
     """JSON, JSON lines, or a list, an array or a dict as `print` shows it. Nothing is run."""
     with suppress(ValueError, RecursionError):
-        return [json.loads(line) for line in re.findall(r".*\S.*", text)] if "}\n{" in text.replace("\r", "") else json.loads(text)
+        return (
+            [json.loads(line) for line in re.findall(r".*\S.*", text)]
+            if "}\n{" in text.replace("\r", "")
+            else json.loads(text)
+        )
 
     def literal(found: re.Match[str]) -> str:
         return found[1] or _LITERALS.get(found[0], "(" if re.match(r"\w+\(", found[0]) else "")

@@ -94,13 +94,13 @@ def test_a_function_gets_the_simulators_own_states():
         ("high search\nlwo wait", ["p.txt:2:1", "Did you mean `low`?"]),
         ("hihg search\nlow wait", ["p.txt:1:1", "Did you mean `high`?"]),
         ("high serach\nlow wait", ["p.txt:1:6", "Did you mean `search`?"]),
-        ("high recharge", ["p.txt:1:6", "It has search, wait."]),
+        ("high recharge\nlow wait", ["`recharge` in high, which has search, wait"]),
         ("high search", ["no action for low"]),
         ("* recharge", ["no action for high"]),
         ("high search 0.5\nlow wait", ["for high must be from 0 to 1, and sum to 1"]),
         ("high;search;0,75", ["p.txt:1:13", "with a point and not a comma"]),
-        ("high search 7\nlow wait", ["for high must be from 0 to 1"]),
-        ("", ["no action for high, low"]),
+        ("high search 7\nlow wait", ["p.txt:1:13", "from 0 to 1"]),
+        ("", ["no table"]),
     ],
 )
 def test_mistakes_in_a_table(text, words, cli):
@@ -115,8 +115,8 @@ def test_mistakes_in_a_table(text, words, cli):
     [
         ({"hihg": "wait"}, "Did you mean `high`"),
         (lambda state: "recharge", "`recharge` in high, which has search, wait"),
-        (lambda state: {}[state], "failed in high. KeyError"),
-        ({"*": {"wait": "all"}}, "from 0 to 1"),
+        (lambda state: {}[state], "failed in high, when it was given 'high'. KeyError"),
+        ({"*": {"wait": "all"}}, "`all`, where a number"),
     ],
 )
 def test_mistakes_in_python(given, words):

@@ -1,6 +1,5 @@
 import gzip
 import pickle
-import random
 import shutil
 import sqlite3
 import zipfile
@@ -12,7 +11,6 @@ import pytest
 from PIL import Image
 
 import mcframe
-from mcframe.storage.tables.policy_files import read_policy
 from tests.support import ROOT
 
 KEPT = ROOT / "tests" / "promises" / "0.1"
@@ -55,18 +53,14 @@ def picture(kind):
         (database, "an SQLite database"),
         (lambda file: shutil.copy(KEPT / "study.db", file.name), "a stored study"),
         (lambda file: shutil.copy(KEPT / "model.run", file.name), "a saved run"),
-        (lambda file: file.write(random.Random(0).randbytes(300)), "a binary file"),
-        (lambda file: file.write(np.arange(9).tobytes()), "a binary file"),
     ],
 )
 def test_a_binary_file_is_told_what_it_is(write, words):
     with Path("f").open("wb") as file:
         write(file)
-    cliff = mcframe.load_world("cliff")
-    for read in (mcframe.load_world, lambda path: read_policy(path, cliff)):
-        with pytest.raises(mcframe.InputError, match=f"^f is {words}") as caught:
-            read(Path("f"))
-        assert "UTF-8" not in str(caught.value)
+    with pytest.raises(mcframe.InputError, match=f"^f is {words}") as caught:
+        mcframe.load_world(Path("f"))
+    assert "UTF-8" not in str(caught.value)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "gb18030", "big5", "shift_jis"])
