@@ -92,5 +92,5 @@ def test_an_initial_q_from_an_array_or_a_file(cli):
     assert cli(command, "-1/2").json["settings"]["initial_q"] == -0.5
     for wrong in ("nan", "nothing", "1e300"):
         assert cli(command, wrong).status == 2
-    with pytest.raises(mcframe.InputError, match="for each state and action"):
-        mcframe.run("cliff", initial_q=q.T)
+    with pytest.raises(mcframe.InputError, match="Its shape is"):
+        mcframe.run("cliff", initial_q=q[:5])

@@ -136,7 +136,7 @@ class Entries:
                     "It is no policy, since a probability must be from 0 to 1. For the greedy "
                     "policy of action values, give each state's best action."
                 )
-            policy = np.where(shares.any(axis=1)[:, None], shares, np.nan)
+            policy = np.where(shares.any(axis=1, keepdims=True), shares, np.nan)
             return [Table("policy", policy, rows, order)]
         return [Table("q", by_action, rows, order)] * (wanted != "v")
 
@@ -147,7 +147,7 @@ class Entries:
         values = [Table("v", cells, rows, ())]
         given = cells[np.isfinite(cells)]
         whole = [*range(-1, self.model.n_actions + 1)]
-        whole += [n for n in map(number_in, self.model.actions) if n is not None]  # type: ignore[misc]
+        whole += [n for n in map(number_in, self.model.actions) if n is not None]
         if wanted in ("q", "v") or not (
             wanted or (np.isin(given, whole).all() and given.max(initial=-1) >= 0)
         ):
@@ -160,9 +160,7 @@ class Entries:
         could_be_values = not wanted and (np.isin(exact, whole).all() or not given.any())
         return [Table("policy", chosen[places], rows, self.order)] + values * bool(could_be_values)
 
-    def _by_action(
-        self, choices: Sequence[Any], rows: Rows, may_count: bool
-    ) -> tuple[Floats, bool]:
+    def _by_action(self, choices: Any, rows: Rows, may_count: bool) -> tuple[Floats, bool]:
         """From entries that name actions; and whether some name one with no number beside it."""
         named = [dict(chances_in(choice, self.actions, self.order)) for choice in choices]
         is_policy = any(chance is SHARE for row in named for chance in row.values())

@@ -79,7 +79,8 @@ class Reader:
             ways.append((cells.shape[1:], cells.reshape(k, -1).T))
         if cells.shape[-1] % k == 0 and (self.mapping.is_map or cells.ndim == 1):
             ways.append(((*cells.shape[:-1], cells.shape[-1] // k), cells.reshape(-1, k)))
-        tables, faults = [], []
+        tables: list[Table] = []
+        faults: list[Refusal] = []
         for find in (self.mapping.by_shape, self.mapping.by_observation):
             for shape, by_state in ways if not (tables or faults) else ():
                 try:

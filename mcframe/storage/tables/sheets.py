@@ -246,6 +246,9 @@ class Sheet:
             yield from keyed if is_titled else ()
             yield content(0, skipped=1)
             yield from (content(size - 1, skipped=1) for size in sizes if size > 1)
+        if not (heading or has_labels) and 2 * len(rows) < min(self.terms.states.size, 20):
+            # A few lines of bare numbers would fit some states by accident.
+            keyed = []
         is_keyed = has_labels or is_titled or (heading and not heading[0])
         yield from [*keyed, content(0)] if is_keyed else [content(0), *keyed]
 

@@ -115,13 +115,12 @@ class Sources:
                 sheets += sheet.contents()
             except Refusal as fault:
                 sheets.append(fault)
-        words = re.findall(r"[^\s,;]+", text[: frames.SAMPLE_BYTES].strip().partition("\n")[2])
+        words = re.findall(r"[^\s,;]+", text[: frames.SAMPLE_BYTES].strip().split("\n", 1)[-1])
         is_typed = any(w == "*" or self.terms.actions.find(w) is not None for w in set(words))
         is_typed = is_typed and not (self.terms.actions.has_numbers and "*" not in words)
-        is_typed |= not words
         if has_heading or not is_typed:
             yield from sheets
-        if not has_heading and self.terms.kind in (None, "policy"):
+        if not has_heading and self.terms.kind in ("policy", None if is_typed else "policy"):
             try:
                 yield read_lines(Source(typed, origin), self.terms)
             except Refusal as fault:
