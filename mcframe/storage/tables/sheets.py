@@ -128,7 +128,7 @@ class Sheet:
             return False
         if len(words) == len(filled):
             moves = [cell for cell in words if self._is_choice(cell) and not role_of(cell)]
-            is_above_numbers = sum(map(_is_number, below[0])) >= max(2, len(moves))
+            is_above_numbers = sum(not cell or _is_number(cell) for cell in below[0]) >= len(moves)
             return not moves or (len(moves) > 1 and is_above_numbers)
         numbers = filled[len(words) :]
         if filled[: len(words)] != words or any(map(self._is_choice, set(words) - ROLES.keys())):
