@@ -8,7 +8,6 @@ import mcframe
 from mcframe._util.arrays import Floats
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, words
-from mcframe.report.pictures.curves import log_steps
 from mcframe.report.pictures.style import INK, SERIES, sheet
 
 SHOWN, REPEATS = 200, 2000
@@ -75,7 +74,8 @@ def figure() -> Report:
     axes[2].set(
         yscale="log", title=words("Variance of the mean, over {repeats:,} repeats", repeats=REPEATS)
     )
-    log_steps(axes[2], "n")
+    axes[2].set(xscale="log", xlabel="n")
+    axes[2].xaxis.set_major_formatter("{x:g}")
     axes[2].legend(fontsize=9)
     table = [[str(size), *fair, *sticky] for size, fair, sticky in zip(SIZES, *rows, strict=True)]
     headings = [

@@ -1,11 +1,11 @@
 """Figure 5.4: how the length of episodes limits what MC Basic can learn."""
 
+from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.report.boards import boards
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 
@@ -20,7 +20,7 @@ def figure() -> Report:
     }
     title = words("Figure 5.4: MC Basic with episodes of different lengths (✖ not optimal)")
     picture, axes = sheet(title, 4, 4, (3.0, 2.9))
-    [board] = boards(world)
+    [board] = layout_of(world).charts
     for (left, right), (length, result) in zip(axes.reshape(-1, 2), results.items(), strict=True):
         wrong = result.exact.wrong_action if result.exact else None
         maps.draw_values(

@@ -1,5 +1,6 @@
 """Figure 5.8: how evenly one long episode visits the pairs."""
 
+from mcframe.report.layout import layout_of
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text
 from mcframe.messages import translatable, translated, words
-from mcframe.report.boards import Board, boards
+from mcframe.report.layout.boards import Board
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, sheet
 from mcframe.worlds.grid import MOVES
@@ -36,7 +37,7 @@ def figure() -> Report:
             _draw_path(
                 panel,
                 world,
-                boards(world)[0],
+                layout_of(world).charts[0],
                 run.trace[0].paths[0],
                 words("ε = {epsilon:g}, {length:,} steps", epsilon=epsilon, length=length),
             )

@@ -1,12 +1,12 @@
 """Figure 5.5: MC ε-Greedy with one episode of a million steps in each iteration."""
 
+from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe._util.arrays import Bools, Ints
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, translated, words
-from mcframe.report.boards import boards
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 
@@ -29,7 +29,7 @@ def figure() -> Report:
         epsilon=EPSILON,
     )
     picture, axes = sheet(title, 2, 4, (3.2, 3.3))
-    [board] = boards(world)
+    [board] = layout_of(world).charts
     uniform = mcframe.evaluate(world, "uniform")
     rows, medians = [], []
     for panels, average in zip(axes, READINGS, strict=True):

@@ -1,5 +1,6 @@
 """Figures 5.6 and 5.7: what ε costs, for fixed arrows and for the best ones."""
 
+from mcframe.report.layout import layout_of
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,6 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, policy_text, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.report.boards import boards
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 
@@ -75,7 +75,7 @@ def _figure(
     }
     picture, axes = sheet(title, 3, 4, (3.2, 3.0))
     world = worlds[both]
-    [board] = boards(world)
+    [board] = layout_of(world).charts
     tables, fits, leftovers = [], [], []
     for panels, (epsilon, book) in zip(axes.T, printed.items(), strict=True):
         found = {name: compute(reading, float(epsilon)) for name, reading in worlds.items()}

@@ -1,11 +1,11 @@
 """Figure 5.3: the worked example of MC Basic."""
 
+from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text, rounds_to
 from mcframe.messages import translatable, words
-from mcframe.report.boards import boards
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import SERIES, sheet
 
@@ -31,7 +31,7 @@ def figure() -> Report:
     )
 
     picture, [axes] = sheet(words("Figure 5.3: one iteration of MC Basic"), 1, 3, (3.8, 3.5))
-    [board] = boards(world)
+    [board] = layout_of(world).charts
     maps.draw_policy(axes[0], world, board, initial, words("π0 (✖ not optimal)"), wrong)
     names = [f"a{n}\n{action}" for n, action in enumerate(world.model.actions, 1)]
     axes[1].bar_label(axes[1].bar(names, result.q[0], color=SERIES[0]), fmt="%.2f", padding=2)

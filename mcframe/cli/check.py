@@ -1,8 +1,8 @@
+from mcframe.report import outputs
 import typer
 
 from mcframe._util.errors import InputError, Refusal
 from mcframe.cli import flags, output
-from mcframe.report.terminal.worlds import show_world
 from mcframe.results.fields import FORMAT, world_fields
 
 
@@ -13,11 +13,12 @@ def check(
     changes: flags.Changes = None,
     json: flags.Json = False,
     plot: flags.Plot = None,
+    html: flags.Html = None,
     plugin: flags.PluginFiles = None,
 ) -> None:
-    if plot and len(worlds) > 1:
-        raise Refusal("--plot draws one world. Check them one at a time.")
-    output.check_files(plot)
+    if (plot or html) and len(worlds) > 1:
+        raise Refusal("--plot and --html show one world. Check them one at a time.")
+    output.check_files(plot, html=html)
     console, valid, errors = output.results(), [], []
     for source in worlds:
         try:
@@ -30,8 +31,7 @@ def check(
     for place, world in enumerate([] if json else valid):
         if place:
             console.print()
-        show_world(console, world)
+        outputs.show(world, console)
     if errors:
         raise Refusal("{text}", text="\n\n".join(errors))
-    if plot:
-        valid[0].plot(plot)
+    output.present(valid[0], json, plot=plot, html=html, is_printed=False)

@@ -7,7 +7,6 @@ from mcframe._util.errors import Refusal
 from mcframe.api.opening import GAMMA
 from mcframe.cli import flags, output, plot_flags, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.report.terminal.comparisons import show_comparison
 from mcframe.study.comparing import JOBS, SEEDS, planned, run_study
 from mcframe.study.study_files import shipped_studies
 
@@ -65,7 +64,7 @@ def compare(
             lambda world: output.warn(world.warnings),
             lambda finding: output.warn([finding]),
         )
-    output.present(comparison, show_comparison, json, plot, csv, html)
+    output.present(comparison, json, plot=plot, csv=csv, html=html)
     if comparison.interrupted:
         raise typer.Exit(130)
     if not any(entry["seeds"] for entry in comparison.table):

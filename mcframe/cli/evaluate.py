@@ -8,7 +8,6 @@ from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
 from mcframe.learn.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, drop_none
-from mcframe.report.terminal.reports import show_evaluation
 
 SETTINGS = (
     "start",
@@ -41,6 +40,7 @@ def evaluate(
     changes: flags.Changes = None,
     json: flags.Json = False,
     plot: flags.Plot = None,
+    html: flags.Html = None,
     paths: flags.Paths = None,
     q: flags.Q = False,
     plugin: flags.PluginFiles = None,
@@ -48,12 +48,12 @@ def evaluate(
     **given: Any,
 ) -> None:
     output.warn(context.obj.problems)
-    output.check_files(plot)
+    output.check_files(plot, html=html)
     given |= drop_none({"algo": algo, "episodes": episodes})
     given = run_flags.with_options(given, option, context.obj)
     opened = flags.open_world(context, world, gamma, changes)
     with ProgressBar() as bar:
         found = evaluate_in(opened, policy, epsilon or 0.0, given, context.obj, bar)
-    output.present(found, show_evaluation, json, plot, paths=paths, q=q)
+    output.present(found, json, plot=plot, html=html, paths=paths, q=q)
     if found.stopped == "interrupted":
         raise typer.Exit(130)

@@ -16,7 +16,7 @@ from mcframe.learn.settings import parse as parse
 from mcframe.messages import Message, sentences, translated, words
 from mcframe.plugin import Option, WorldSource
 from mcframe.plugin.registry import Registry
-from mcframe.report.extras import PATHS
+from mcframe.report.contents.extras import PATHS
 from mcframe.worlds.world import World
 
 WORLD_HELP = "A world file, a name from `mcframe worlds`, or a source such as py:FILE (see below)."

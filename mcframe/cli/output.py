@@ -1,5 +1,8 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+from mcframe.report.contents.extras import Asked, sample_paths
+from mcframe.report import outputs
+from mcframe.report.spreadsheets import write_csv
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,10 +12,7 @@ from rich.console import Console
 
 from mcframe._util.errors import Refusal
 from mcframe.messages import words
-from mcframe.report.comparisons import write_csv
-from mcframe.report.destinations import check_picture, check_suffix
-from mcframe.report.extras import extras, followed
-from mcframe.report.terminal.extras import show_extras
+from mcframe.report.destinations import check_picture, check_output
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
 
@@ -36,40 +36,37 @@ def print_json(fields: dict[str, Any]) -> None:
 
 def present(
     thing: Any,
-    show: Callable[[Console, Any], None],
     json: bool,
-    plot: Path | None,
+    *,
+    plot: Path | None = None,
     csv: Path | None = None,
     html: Path | None = None,
     paths: int | None = None,
     q: bool = False,
+    is_printed: bool = True,
 ) -> None:
     """Print it, and write its files even if nobody reads what is printed."""
-    parts = thing.solutions if isinstance(thing, Sweep) else [thing]
+    asked = Asked(paths, q)
     try:
-        added = [extras(part, paths, q) for part in parts]
-        if json:
-            fields = thing.to_dict()
-            for part, more in zip(fields.get("solutions", [fields]), added, strict=True):
-                part |= {"paths": [one.to_dict() for one in more.episodes]} if paths else {}
-            print_json(fields)
-        else:
-            show(console := results(), thing)
-            for place, (part, more) in enumerate(
-                zip(parts, added, strict=True) if paths or q else ()
-            ):
-                if part is not thing:
-                    say_whole(console, f"\n{thing.titles[place]}", "bold underline")
-                show_extras(console, part.world, followed(part), more)
+        if is_printed and json:
+            print_json(_with_paths(thing, paths) if paths else thing.to_dict())
+        elif is_printed:
+            outputs.show(thing, results(), asked)
     finally:
         if csv:
             write_csv(thing, csv)
         if html:
-            from mcframe.report.web.page import write_page
-
-            write_page(thing, html)
+            outputs.write_page(thing, html, asked)
         if plot:
-            thing.plot(plot, paths=paths, q=q)
+            outputs.plot(thing, plot, asked)
+
+
+def _with_paths(thing: Any, n: int) -> dict[str, Any]:
+    fields: dict[str, Any] = thing.to_dict()
+    parts = thing.solutions if isinstance(thing, Sweep) else [thing]
+    for own, part in zip(fields.get("solutions", [fields]), parts, strict=True):
+        own["paths"] = [episode.to_dict() for episode in sample_paths(part, n)[1]]
+    return fields
 
 
 def check_files(
@@ -83,8 +80,8 @@ def check_files(
     if plot:
         check_picture(plot, can_move)
     if csv:
-        check_suffix(csv, (".csv",))
+        check_output(csv, (".csv",))
     if html:
-        check_suffix(html, (".html", ".htm"))
+        check_output(html, (".html", ".htm"))
     if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
         raise Refusal("--out needs a file of its own.")

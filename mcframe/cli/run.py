@@ -7,7 +7,6 @@ from mcframe._util.errors import Refusal
 from mcframe.api.runner import TRACE, TRACED, Runner, prepare, resumed
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
-from mcframe.report.terminal.reports import show_result
 
 TRACED_HELP = f"Trace this many, in place of {TRACED}."
 
@@ -55,6 +54,6 @@ def run(
     with ProgressBar() as bar:
         rounds = trace and not whole_trace if traced is None else traced
         result = runner.run(bar, exact, rounds, whole_trace)
-    output.present(result, show_result, json, plot, html=html, paths=paths, q=q)
+    output.present(result, json, plot=plot, html=html, paths=paths, q=q)
     if result.stopped == "interrupted":
         raise typer.Exit(130)

@@ -7,8 +7,6 @@ from mcframe._util.errors import Refusal
 from mcframe.cli import flags, output, plot_flags
 from mcframe.learn.job import run_command
 from mcframe.messages import words
-from mcframe.report.terminal.comparisons import show_comparison
-from mcframe.report.terminal.reports import show_result
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.result import Result
 from mcframe.study.charts import Chart
@@ -46,8 +44,7 @@ def show(
         raise Refusal(
             "Only a run, a solution or an evaluation has paths and action values to show."
         )
-    report = show_result if is_run else show_comparison
-    output.present(saved, report, json, plot, csv, html, paths, q)
+    output.present(saved, json, plot=plot, csv=csv, html=html, paths=paths, q=q)
     commands = [run_command(saved.settings)] if isinstance(saved, Result) else saved.commands
     for command in [] if json else commands:
         say_whole(output.results(), words("From: {command}", command=command), "dim")

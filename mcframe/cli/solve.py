@@ -10,8 +10,6 @@ from mcframe.cli.flags import flag
 from mcframe.cli.progress import ProgressBar
 from mcframe.learn.settings import DECLARED, drop_none
 from mcframe.learn.starts import starting_at
-from mcframe.report.terminal.reports import show_solution
-from mcframe.report.terminal.sweeps import show_sweep
 from mcframe.results.series import Trace
 from mcframe.results.solution import Solution
 from mcframe.results.sweep import Sweep
@@ -39,6 +37,7 @@ def solve(
     start: Annotated[str | None, flags.text("--start", "TEXT", START_HELP, "World")] = None,
     json: flags.Json = False,
     plot: flags.Plot = None,
+    html: flags.Html = None,
     paths: flags.Paths = None,
     seed: Annotated[int | None, flag(DECLARED["seed"].option, "Output", SEED_HELP)] = None,
     q: flags.Q = False,
@@ -47,7 +46,7 @@ def solve(
     whole_trace: flags.WholeTrace = False,
     plugin: flags.PluginFiles = None,
 ) -> None:
-    output.check_files(plot)
+    output.check_files(plot, html=html)
     asked = drop_none({"epsilon": epsilon, "horizon": horizon})
 
     def solved(opened: World, **settings: Any) -> Solution:
@@ -65,7 +64,7 @@ def solve(
             bar.solving()
             found = [solved(one, **settings) for one, settings in problems]
         swept = Sweep(values, sweeps.combinations(values), found)
-        output.present(swept, show_sweep, json, plot, paths=paths, q=q)
+        output.present(swept, json, plot=plot, html=html, paths=paths, q=q)
         return
     opened = flags.open_world(context, world, gamma, changes)
     with ProgressBar() as bar:
@@ -74,4 +73,4 @@ def solve(
         solution = solved(opened, **asked, trace=rounds)
     if whole_trace:
         solution = replace(solution, trace=Trace(solution.trace[:traced]))
-    output.present(solution, show_solution, json, plot, paths=paths, q=q)
+    output.present(solution, json, plot=plot, html=html, paths=paths, q=q)

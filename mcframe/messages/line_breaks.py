@@ -1,8 +1,6 @@
 """Chinese has no spaces: a line may break between any two characters, but not at punctuation."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 HAN = "\u3400-\u9fff"
 OPENING, CLOSING = "（《“「", "，。、；：？！）》”」"
@@ -13,17 +11,17 @@ def has_chinese(text: str) -> bool:
     return not text.isascii() and any(HAN[0] <= character <= HAN[-1] for character in text)
 
 
-@contextmanager
-def chinese_breaks(is_needed: bool) -> Iterator[None]:
-    """rich breaks lines only at spaces, and has no setting for it, so its pattern is replaced."""
-    from rich import _wrap
+def wrap(text: str, width: int) -> list[str]:
+    """Lines that fit so many columns of a terminal, unless a single word is wider."""
+    from rich.cells import cell_len
 
-    usual = getattr(_wrap, "re_word", None)
-    if not (is_needed and usual):
-        yield
-        return
-    _wrap.re_word = re.compile(_WORD)
-    try:
-        yield
-    finally:
-        _wrap.re_word = usual
+    lines = []
+    for paragraph in text.split("\n"):
+        lines.append("")
+        for word in re.findall(_WORD, paragraph):
+            if lines[-1] and cell_len(lines[-1] + word.rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+    return [line.rstrip() for line in lines]
+
+

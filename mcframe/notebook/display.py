@@ -10,8 +10,11 @@ from rich.console import Console
 
 from mcframe._util.display import PathLike, Pictured
 from mcframe.notebook import shell
-from mcframe.report import pictures
-from mcframe.report.terminal.anything import show_anything
+from mcframe.report import outputs
+from mcframe.report.contents.extras import Asked
+from mcframe.report.terminal.screen import say
+from mcframe.worlds.world import World
+from mcframe.messages import words
 
 WIDTH = 100
 # Jupyter gives a <pre> in HTML the font of prose, in which no map lines up.
@@ -23,18 +26,21 @@ _in_this_cell: dict[Any, Any] = {}
 
 
 def show(thing: object, whole: bool = False) -> None:
-    show_text(lambda console: show_anything(thing, console, whole))
+    show_text(lambda console: outputs.show(thing, console, Asked(whole=whole)))
+    if isinstance(thing, World) and thing.warnings:
+        warnings = "\n".join(words("Warning: {text}", text=text) for text in thing.warnings)
+        show_text(lambda console: say(console, warnings, "bold"))
     if isinstance(thing, Pictured) and in_notebook():
-        _display(_image(pictures.plot(thing, None, None, False)))
+        _display(_image(outputs.plot(thing)))
 
 
 def plot(thing: object, path: PathLike | None, paths: int | None, q: bool) -> Any:
-    show_figure(figure := pictures.plot(thing, path, paths, q))
+    show_figure(figure := outputs.plot(thing, path, Asked(paths, q)))
     return figure
 
 
 def png(thing: object) -> bytes:
-    return _png_of(pictures.plot(thing, None, None, False))
+    return _png_of(outputs.plot(thing))
 
 
 def show_text(write: Callable[[Console], None]) -> None:

@@ -17,7 +17,7 @@ from mcframe.play.requests import Sheet
 from mcframe.plugin import Option
 from mcframe.plugin.kinds import ROLES, Plugin
 from mcframe.plugin.registry import Registry
-from mcframe.report.web.layouts import MOST_PAIRS
+from mcframe.report.viewer.layout import MOST_PAIRS
 from mcframe.worlds.language.parsing import parse_world, shipped_worlds
 from mcframe.worlds.language.source import read_text
 from mcframe.worlds.world import World

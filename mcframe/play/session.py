@@ -15,9 +15,9 @@ from mcframe.learn.driver import Watcher, drive
 from mcframe.learn.job import Job
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.tracing import Tracer
-from mcframe.report import describing
-from mcframe.report.web.commands import portable_command
-from mcframe.report.web.frames import Framer
+from mcframe.report import wording
+from mcframe.report.viewer.commands import portable_command
+from mcframe.report.viewer.frames import Framer
 
 MOST_STEPS_SHOWN = 20_000
 # Between the driver's marks a frame is sent this often, but takes at most this share of the time.
@@ -63,7 +63,7 @@ class Lesson:
         send(
             "begun",
             settings={key: value for key, value in record.items() if key != "initial_policy"},
-            title=describing.plugins(record),
+            title=wording.plugins(record),
             command=portable_command(record, job.world, is_at_hand=True),
             notes=[*map(str, warnings(job))],
         )
@@ -130,4 +130,4 @@ class Lesson:
         frame = self.framer.last_frame(result)
         frame["verdict"] = " ".join([result.verdict, *result.notes])
         self.send("frame", frame=frame, is_passing=False)
-        self.send("ended", notes=[describing.spent(result)])
+        self.send("ended", notes=[wording.spent(result)])

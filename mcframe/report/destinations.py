@@ -1,5 +1,10 @@
-"""Which files a picture, a page or a table may be written to. Checked before the work is done."""
+"""Which files a picture, a page or a table may be written to. Checked before the work is done.
 
+An output only replaces an earlier output of its own kind. No command reads one of those, so this
+keeps every input safe, also a file that only a world source or a study's file names.
+"""
+
+import re
 from pathlib import Path
 
 from mcframe._util import files
@@ -8,15 +13,26 @@ from mcframe.storage.database import is_database
 from mcframe.storage.run_file import is_saved_run
 
 STILLS = (".png", ".svg", ".pdf")
+_PAGE = rb"(?s)<!doctype html>.*(mcframe</title>|name=\"generator\" content=\"mcframe)"
+# How each kind of output begins. Any picture may be replaced, but only our own pages and tables.
+BEGINNINGS = {
+    ".png": rb"\x89PNG",
+    ".gif": rb"GIF8",
+    ".pdf": rb"%PDF",
+    ".svg": rb"(?s)\s*<(svg|.*<svg)",
+    ".html": _PAGE,
+    ".htm": _PAGE,
+    ".csv": rb"(\xef\xbb\xbf)?(problem,label,.*\bseed\b|file,kind,passed,error,rms_error,|\r\n\Z)",
+}
 
 
 def check_picture(path: Path, can_move: bool = False) -> None:
     if path.suffix.lower() == ".gif" and not can_move:
         raise Refusal("A .gif shows a run's policy evolving. Use {suffixes} here.", suffixes=STILLS)
-    check_suffix(path, (*STILLS, ".gif") if can_move else STILLS)
+    check_output(path, (*STILLS, ".gif") if can_move else STILLS)
 
 
-def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+def check_output(path: Path, suffixes: tuple[str, ...]) -> None:
     if path.suffix.lower() not in suffixes:
         raise Refusal(
             "Can't write {path}: its name must end in {suffixes:or}.",
@@ -28,3 +44,18 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
         raise Refusal(
             "{path} holds saved results, and is left as it is. Choose another name.", path=str(path)
         )
+    if path.exists() and path.stat().st_size and not is_own_output(path):
+        raise not_ours(path)
+
+
+def is_own_output(path: Path) -> bool:
+    beginning = BEGINNINGS.get(path.suffix.lower())
+    return bool(beginning and re.match(beginning, files.head(path, 8000)))
+
+
+def not_ours(path: Path) -> Refusal:
+    return Refusal(
+        "{path} exists, and isn't an earlier output of this kind, so it is left as it is. Choose "
+        "another name, or delete it first.",
+        path=str(path),
+    )

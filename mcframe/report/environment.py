@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from mcframe.messages import words
-from mcframe.report.stages import Stage
+from mcframe.report.layout.stages import Stage
 from mcframe.report.terminal.scenes import scene
 from mcframe.worlds.gym_env import WorldEnv
 from mcframe.worlds.world import World

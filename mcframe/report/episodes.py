@@ -1,5 +1,8 @@
 """Where a policy goes: sample episodes, its likeliest path, and how often it meets each state."""
 
+from mcframe.worlds.world import model_of, require
+from mcframe.worlds.process import Gives
+from typing import cast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,9 +19,6 @@ from mcframe.worlds.world import World
 SHORTEST_CUT, LONGEST_CUT, ENDLESS_CUT = 500, 20_000, 30
 # The steps that `occupancy` follows, and the outcomes that it may add up over all of them.
 EARLY, EFFORT = 100, 30_000_000
-
-Step = tuple[int, int, float, bool, bool]
-"""An action, the next state, the reward, whether that ended the episode, and whether it cut it."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,28 @@ class Episode:
         return {("return" if name == "total" else name): v for name, v in vars(self).items()}
 
 
+class Walker:
+    """One episode, a step at a time. It starts in `state` if it can, or where the world does."""
+
+    def __init__(self, world: World, rng: np.random.Generator, state: int = -1) -> None:
+        require(world, Gives.PLAY)
+        self.model, self.rng, self.ended, self.is_cut = model_of(world), rng, False, False
+        if self.model:
+            self.state = state if state >= 0 else self.model.draw_start(rng)
+        else:
+            self.player = cast(Environment, world.model).player()
+            self.state = int(self.player.reset(int(rng.integers(2**31))))
+
+    def step(self, action: int) -> float:
+        """Returns the reward."""
+        if self.model:
+            state, reward, self.ended = self.model.draw(self.state, action, self.rng)
+        else:
+            state, reward, self.ended, self.is_cut = self.player.step(action)
+        self.state = int(state)
+        return float(reward)
+
+
 def sample(
     world: World,
     policy: Floats,
@@ -50,30 +72,25 @@ def sample(
     length: int | None = None,
 ) -> list[Episode]:
     """More episodes leave the first as they were. `start` may fix the first state and action."""
-    model, length, found = world.model, length or cut_length(world), []
+    length, found = length or cut_length(world), []
     for number in range(n):
-        rng = np.random.default_rng([seed, number])
-        if isinstance(model, Model):
-            state = start[0] if start[0] >= 0 else _draw(model.start, rng)
-            steps = _modelled(model, policy, state, start[1], rng)
-        else:
-            state, steps = _played(model, policy, rng)
-        states, actions, rewards, ended = [state], [], [], False
-        for action, state, reward, ended, is_cut in steps:
-            states.append(state)
-            actions.append(action)
-            rewards.append(reward)
-            if ended or is_cut or len(actions) >= length:
+        walker = Walker(world, rng := np.random.default_rng([seed, number]), start[0])
+        states, actions, rewards = [walker.state], list[int](), []
+        while len(actions) < length and not (walker.ended or walker.is_cut):
+            if not (chances := policy[walker.state]).any():
                 break
-        total = float(model.gamma ** np.arange(len(rewards)) @ rewards)
-        found.append(Episode(states, actions, rewards, total, ended))
+            is_fixed = start[1] >= 0 and not actions
+            actions.append(start[1] if is_fixed else int(rng.choice(len(chances), p=chances / chances.sum())))
+            rewards.append(walker.step(actions[-1]))
+            states.append(walker.state)
+        total = float(world.model.gamma ** np.arange(len(rewards)) @ rewards)
+        found.append(Episode(states, actions, rewards, total, bool(walker.ended)))
     return found
 
 
 def cut_length(world: World) -> int:
     """Long enough to cross the world."""
-    model = world.model
-    if not isinstance(model, Model):
+    if not (model := model_of(world)):
         return 2 * SHORTEST_CUT
     cells = world.grid.tile_at.size if world.grid else sum(map(len, model.map or ()))
     if not model.ends.any():
@@ -120,32 +137,3 @@ def outcomes(model: Model, state: int, action: int) -> slice:
     return slice(int(model.offsets[pair]), int(model.offsets[pair + 1]))
 
 
-def _modelled(
-    model: Model, policy: Floats, state: int, first: int, rng: np.random.Generator
-) -> Iterator[Step]:
-    while policy[state].any():
-        action, first = first if first >= 0 else _draw(policy[state], rng), -1
-        span = outcomes(model, state, action)
-        outcome = span.start + _draw(model.probability[span], rng)
-        state = int(model.next_state[outcome])
-        yield action, state, float(model.reward[outcome]), bool(model.ends[outcome]), False
-
-
-def _played(
-    model: Environment, policy: Floats, rng: np.random.Generator
-) -> tuple[int, Iterator[Step]]:
-    player = model.player()
-
-    def steps(state: int) -> Iterator[Step]:
-        while True:
-            action = _draw(policy[state], rng)
-            state, reward, ended, is_cut = player.step(action)
-            yield action, int(state), float(reward), bool(ended), bool(is_cut)
-
-    first = int(player.reset(int(rng.integers(2**31))))
-    return first, steps(first)
-
-
-def _draw(chances: Floats, rng: np.random.Generator) -> int:
-    totals = chances.cumsum()
-    return int(totals.searchsorted(rng.random() * totals[-1], "right"))

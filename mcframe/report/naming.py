@@ -1,5 +1,8 @@
 """How actions, tiles and the parts of states are written where there is little room."""
 
+import math
+from mcframe.worlds.names import has_named_states
+from mcframe.worlds.world import on_exits
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
@@ -11,6 +14,7 @@ from mcframe.messages import translatable, translated, words
 from mcframe.worlds.grid import ARROWS, Grid, Role
 from mcframe.worlds.world import World
 
+MOST_ACTIONS = 24
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]\d+)?")
 # What the shipped worlds call the parts of their states. Labels stay English, and charts translate.
 PARTS = (
@@ -20,11 +24,26 @@ PARTS = (
     *(translatable("column"), translatable("enemy column"), translatable("velocity right")),
     *(translatable("first lot"), translatable("second lot")),
     *(translatable("capital"), translatable("stake")),
+    *(translatable("stick"), translatable("hit")),
+)
+# The settings and the built-in options that a run's heading names.
+OPTIONS = (
+    *(translatable("algo"), translatable("policy"), translatable("visit"), translatable("start")),
+    *(translatable("seed"), translatable("rollouts"), translatable("iterations")),
 )
 
 
 def part_name(name: str) -> str:
     return translated(name) if name in PARTS else name
+
+
+def option_name(name: str) -> str:
+    return translated(name) if name in OPTIONS else name
+
+
+def state_heading(world: World) -> str:
+    axes = [*map(part_name, world.model.axes)]
+    return words("State ({axes})", axes=axes) if axes else words("State")
 
 
 def state_axis(world: World) -> str:
@@ -37,6 +56,15 @@ def action_axis(world: World) -> str:
 
 def is_number(part: object) -> bool:
     return bool(_NUMBER.fullmatch(str(part)))
+
+
+def rank(part: object) -> tuple[float, bool, str]:
+    """Orders numbers, and bins by their first edge. Words come last."""
+    text = str(part[0] if isinstance(part, tuple) and part else part).replace("−", "-")
+    if text.startswith(("<", "≤")) or "-inf" in text:
+        return -math.inf, False, text
+    first = _NUMBER.search(text)
+    return float(first[0]) if first else math.inf, text.startswith((">", "≥")), text
 
 
 def as_numbers(names: Iterable[object]) -> Floats | None:
@@ -74,17 +102,34 @@ def signs(world: World) -> list[str]:
 
 
 def action_labels(world: World, chosen: Bools) -> list[str]:
-    """For each state, the signs of its chosen actions."""
-    written = signs(world)
+    """The signs of each state's chosen actions. An exit has no choice, and so has none."""
+    written, chosen = signs(world), chosen & world.model.available & ~on_exits(world)[:, None]
     if all(len(sign) == 1 and not sign.isdigit() for sign in written):
         return ["".join(compress(written, row)) for row in chosen]
     return [" ".join(runs([*compress(written, row)])) for row in chosen]
 
 
+def likeliest(rows: Floats) -> Bools:
+    """The largest of each row, with those that tie. nan is passed over."""
+    top = np.fmax.reduce(rows, axis=1, keepdims=True)
+    return np.asarray(np.isclose(rows, top, rtol=1e-9, atol=0) & np.isfinite(rows))
+
+
+def action_list(world: World, with_arrows: bool = False) -> list[str]:
+    """Each with its number, unless the world's text names its states."""
+    names = [
+        f"{name} {sign}" if with_arrows and not sign.isascii() and sign != name else name
+        for name, sign in zip(world.model.actions, signs(world), strict=True)
+    ]
+    if not has_named_states(world):
+        names = [f"a{n} {name}" for n, name in enumerate(names, 1)]
+    return names if len(names) <= MOST_ACTIONS else [*names[:3], "…", names[-1]]
+
+
 def action_key(world: World) -> str:
     """What initials stand for; nothing, where the signs speak for themselves."""
     pairs = zip(signs(world), world.model.actions, strict=True)
-    return ", ".join(f"{s} {name}" for s, name in pairs if s.isascii() and s != name)
+    return ", ".join(f"{s} {part_name(name)}" for s, name in pairs if s.isascii() and s != name)
 
 
 def tile_key(grid: Grid) -> list[tuple[str, Role, str]]:

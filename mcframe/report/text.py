@@ -27,6 +27,7 @@ COLOURS = {
 _STAND_INS = {ARROWS[action]: arrow for action, arrow in ASCII_ARROWS.items()} | {
     **dict(zip("↗↘↙↖×−·", "9317x--", strict=True)),
     **{"ε": "epsilon", "γ": "gamma", "π": "pi", "α": "alpha", "∞": "inf", "±": "+-", "…": "..."},
+    **dict(zip("▁▂▃▄▅▆▇", "_.,-~=*", strict=True)),
     **{
         "²": "^2",
         "³": "^3",

@@ -1,7 +1,7 @@
 import pytest
 
 import mcframe
-from mcframe.report.boards import charts
+from mcframe.report.layout.boards import charts
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import mcframe
 from mcframe.report.episodes import sample
-from mcframe.report.trails import ground
+from mcframe.report.layout.trails import ground
 from tests.support import drawn, panel
 
 CORNER = "gamma 0.5\nactions right down\ntile G reward 8 terminal\nmap\nS.\n#G"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe.report.boards import charts
-from mcframe.report.graphs import graph
+from mcframe.report.layout.boards import charts
+from mcframe.report.layout.graphs import graph
 from mcframe.report.layouts import layout
 from tests.support import drawn, panel
 

@@ -9,8 +9,8 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import FuncFormatter
 
 from mcframe._util.arrays import Bools, Floats
-from mcframe.report.boards import Board
-from mcframe.report.describing import likeliest
+from mcframe.report.layout.boards import Board
+from mcframe.report.naming import likeliest
 from mcframe.report.naming import action_axis, directions, state_axis
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks, room
@@ -102,12 +102,12 @@ def draw_table(
 
 
 def draw_policy(
-    axes: Axes, world: World, policy: Floats, title: str, wrong: Bools | None = None
+    axes: Axes, world: World, states: list[int], policy: Floats, title: str, wrong: Bools | None = None
 ) -> None:
     """As a table of probabilities, with a cross beside each `wrong` state."""
     tick = "●" if np.isin(policy, (0, 1)).all() else ""
-    draw_table(axes, world, range(len(policy)), np.where(policy > 0, policy, np.nan), title, tick)
-    rows = np.flatnonzero(wrong) if wrong is not None else np.zeros(0)
+    draw_table(axes, world, states, np.where(policy > 0, policy, np.nan), title, tick)
+    rows = np.flatnonzero(wrong[states]) if wrong is not None else np.zeros(0)
     axes.plot(0 * rows - 0.4, rows, "X", color=SERIES[1], mec=INK, mew=0.4)
 
 

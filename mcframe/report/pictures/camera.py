@@ -7,12 +7,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from mcframe.report.boards import Board
-from mcframe.report.graphs import graph
+from mcframe.report.layout.boards import Board
+from mcframe.report.layout.graphs import graph
 from mcframe.report.naming import as_numbers
 from mcframe.report.pictures import graphs, maps
 from mcframe.report.pictures.style import INK, SERIES, literal, name_ticks, styled
-from mcframe.report.stages import AGENT, Stage
+from mcframe.report.layout.stages import AGENT, Stage
 from mcframe.worlds.names import state_label
 
 DPI = 80
@@ -25,8 +25,7 @@ class Camera:
     """All of its frames have one size."""
 
     def __init__(self, stage: Stage) -> None:
-        self.stage, self.graph = stage, graph(stage.world.model)
-        self.line = as_numbers(stage.world.model.states or ())
+        self.stage, self.graph, self.line = stage, graph(stage.world), stage.layout.numbers
         if board := stage.board(0):
             size = maps.size_of(board)
         else:
@@ -76,7 +75,7 @@ class Camera:
             size = max(5, 2 * maps.points(axes, self.board, 0.28))
             return [
                 axes.plot(column, row, **MARKS[sign == AGENT], ms=size, mec="white")[0]
-                for sign, (row, column) in self.stage.movers(state).items()
+                for sign, (row, column) in self.stage.entities(state).items()
             ]
         if self.graph:
             ring = Circle(tuple(self.graph.states[state]), graphs.RADIUS, fill=False)

@@ -1,5 +1,6 @@
 """A small world as a graph: circles for states, dots for actions, arrows for outcomes."""
 
+from mcframe.worlds.world import known_model
 import textwrap
 
 import numpy as np
@@ -9,7 +10,7 @@ from rich.cells import cell_len
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe.messages import words
-from mcframe.report.graphs import Edge, Graph
+from mcframe.report.layout.graphs import Edge, Graph
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, room
 from mcframe.report.text import COLOURS
 from mcframe.worlds.grid import Role
@@ -70,9 +71,9 @@ def draw_graph(
 
 
 def _draw_state(axes: Axes, world: World, graph: Graph, state: int | None, size: float) -> Circle:
-    model, (x, y) = world.model, graph.states[state]
+    model, (x, y) = known_model(world), graph.states[state]
     is_end = state is None or model.terminal[state]
-    is_start = state is not None and isinstance(model, Model) and model.start[state] > 0
+    is_start = state is not None and model.start[state] > 0
     colour = COLOURS[Role.TARGET if is_end else Role.START if is_start else Role.FLOOR]
     circle = Circle((x, y), RADIUS, fc=colour, ec=INK, lw=2.2 if is_start else 1, zorder=3)
     axes.add_patch(circle)

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from mcframe._util.arrays import Bools, Floats
-from mcframe.report.boards import FEW_STATES
-from mcframe.report.describing import likeliest
+from mcframe.report.layout.boards import FEW_STATES
+from mcframe.report.naming import likeliest
 from mcframe.report.naming import action_axis, as_numbers, state_axis
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks
 from mcframe.report.text import figures
@@ -49,12 +49,12 @@ def draw_values(axes: Axes, world: World, line: Floats, values: Floats, title: s
     _frame(axes, world, line, title, "")
 
 
-def draw_bars(axes: Axes, world: World, values: Floats, title: str) -> None:
-    is_count = values.dtype.kind in "iu"
+def draw_bars(axes: Axes, world: World, states: list[int], values: Floats, title: str) -> None:
+    values, is_count = values[states], values.dtype.kind in "iu"
     bars = axes.barh(range(len(values)), np.where(np.isfinite(values), values, 0), color=SERIES[5])
     texts = [f"{n:,}" for n in values] if is_count else figures(values)
     axes.bar_label(bars, texts, padding=3, size=10 if len(values) <= 20 else 8)
-    name_ticks(axes.yaxis, [state_label(world, s) for s in range(len(values))], FEW_STATES)
+    name_ticks(axes.yaxis, [state_label(world, s) for s in states], FEW_STATES)
     axes.tick_params("y", labelsize=11 if len(values) <= 20 else 8, length=0)
     axes.axvline(0, color=INK, lw=0.8)
     axes.margins(x=0.25)

@@ -11,15 +11,15 @@ from matplotlib.ticker import FuncFormatter
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.messages import words
-from mcframe.report.boards import Board, titled
-from mcframe.report.describing import likeliest
+from mcframe.report.layout.boards import MOST_ARROWS, Board, titled
+from mcframe.report.naming import likeliest
 from mcframe.report.naming import action_labels, as_numbers, directions, part_name, signs
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks, room
 from mcframe.report.text import COLOURS, brief, figures
 from mcframe.worlds.grid import MOVES, Role
 from mcframe.worlds.world import World, on_exits
 
-MOST_ARROWS, MOST_NUMBERS = 32, 16
+MOST_NUMBERS = 16
 REACH, RADIUS = 0.44, 0.2
 # The tiles that a colour alone wouldn't explain.
 LETTERED = (Role.START, Role.FLOOR, Role.PORTAL, Role.KEY, Role.DOOR, Role.COIN, Role.EXIT)
@@ -117,8 +117,7 @@ def draw_visits(axes: Axes, board: Board, visits: Ints, title: str) -> None:
 def draw_texts(
     axes: Axes, board: Board, texts: Sequence[str] | Mapping[int, str], is_dark: Bools | None = None
 ) -> None:
-    state_at = board.grid.state_at
-    longest = max([1, *(len(texts[state]) for state in state_at[state_at >= 0])])
+    longest = max([1, *(len(texts[state]) for state in board.states)])
     size = points(axes, board, min(0.36 if _side(board) <= MOST_NUMBERS else 0.5, 1.25 / longest))
     for (row, column), state in np.ndenumerate(board.grid.state_at):
         if state >= 0:

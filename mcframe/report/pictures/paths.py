@@ -15,7 +15,7 @@ from mcframe.report.episodes import Episode
 from mcframe.report.naming import state_axis
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks
-from mcframe.report.trails import Ground
+from mcframe.report.layout.trails import Ground
 from mcframe.worlds.names import state_label
 from mcframe.worlds.world import World
 

@@ -13,14 +13,17 @@ from rich.cells import cell_len
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.messages import words
-from mcframe.report import boards, naming
-from mcframe.report.extras import Extras, most_met
-from mcframe.report.layouts import layout
+from mcframe.report import naming
+from mcframe.report.layout import Layout, boards
+from mcframe.report.layout.boards import FEW_STATES, MOST_ARROWS
+from mcframe.report.pictures.curves import draw_curve
+from mcframe.worlds.world import model_of
+from collections.abc import Iterable
+from mcframe.report.blocks import WRONG, WRONG_ACTION, ActionValues, Block, Curve, Paths, Policy, States, Values, WorldMap
 from mcframe.report.naming import tile_key
 from mcframe.report.pictures import action_values, graphs, lines, maps, paths
 from mcframe.report.pictures.style import INK, literal, titled_figure
 from mcframe.report.text import COLOURS
-from mcframe.report.trails import ground
 from mcframe.worlds.grid import Role
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
@@ -30,90 +33,34 @@ MOST_PANELS_OF_Q, MOST_TILES = 12, 16
 SLIDE = 1.6
 """The shape that a sheet should come near, as its width over its height."""
 
-Draw = Callable[[Any], None]
+Draw = Callable[[Any], object]
 
 
 class Plan:
     """Collects panels: a set for each of the world's boards, and then those that stand alone."""
 
-    def __init__(self, world: World, shown: Bools | None = None, policy: Floats | None = None):
-        self.world, self.followed, self.layout = world, policy, layout(world, shown, policy)
-        self.sets: list[list[Draw]] = [[] for _ in self.layout.boards]
+    def __init__(self, layout: Layout, blocks: Iterable[Block]) -> None:
+        self.layout, self.world = layout, layout.world
+        self.sets: list[list[Draw]] = [[] for _ in layout.boards]
         self.alone: list[Draw] = []
-        self.notes = [board.note for board in self.layout.boards[:1]] + [naming.action_key(world)]
-        self.key = _key(world, self.layout.graph is not None)
-        sizes = [*map(maps.size_of, self.layout.boards)]
-        if self.layout.graph:
-            sizes = [graphs.size_of(self.layout.graph)]
-        height = 3.6 if self.layout.line is not None else 1.2 + 0.2 * world.model.n_states
+        self.notes = [board.note for board in layout.boards[:1]] + [naming.action_key(self.world)]
+        self.key = _key(layout)
+        sizes = [graphs.size_of(layout.graph)] if layout.graph else [*map(maps.size_of, layout.boards)]
+        self.listed = [] if layout.boards or layout.line is not None else layout.listed(FEW_STATES)
+        height = 3.6 if layout.line is not None else 1.2 + 0.2 * len(self.listed)
         self.size = np.max(sizes or [(5.0, max(3.0, height))], axis=0)
-
-    def keep_first_board(self) -> None:
-        if len(self.sets) > 1:
-            del self.sets[1:], self.layout.boards[1:]
-            self.notes[0] = words("Only the first map of each is drawn.")
-
-    def add(self, draw: Draw, least: Sequence[float] = (0, 0)) -> None:
-        self.alone.append(draw)
-        self.size = np.maximum(self.size, least)
-
-    def states(self) -> None:
-        world, model = self.world, self.world.model
-        if self.layout.graph:
-            self.add(partial(graphs.draw_graph, world=world, graph=self.layout.graph, title=""))
-        elif not self.layout.boards:
-            self.policy(model.available.astype(np.float64), words("The actions of each state"))
-        elif world.grid is None and (bare := boards.whole_map(world)):
-            self.sets, self.notes = [], []
-            self.add(partial(maps.draw_tiles, board=bare, title=words("Map")))
-        else:
-            self._on_boards(_draw_numbered, world=world)
-
-    def policy(self, policy: Floats, title: str, wrong: Bools | None = None) -> None:
-        given: dict[str, Any] = {"world": self.world, "policy": policy, "title": title}
-        if self.layout.boards:
-            self._on_boards(maps.draw_policy, **given, wrong=wrong)
-        elif self.layout.graph:
-            self.add(partial(graphs.draw_graph, graph=self.layout.graph, **given, wrong=wrong))
-        elif self.layout.line is not None:
-            self.add(partial(lines.draw_policy, line=self.layout.line, **given, wrong=wrong))
-        else:
-            self.add(partial(action_values.draw_policy, **given, wrong=wrong))
-
-    def values(self, values: Floats, title: str) -> None:
-        given: dict[str, Any] = {"values": values, "title": title}
-        if self.layout.boards:
-            self._on_boards(maps.draw_values, **given)
-        elif self.layout.line is not None:
-            self.add(partial(lines.draw_values, world=self.world, line=self.layout.line, **given))
-        else:
-            self.add(partial(lines.draw_bars, world=self.world, **given))
-
-    def visits(self, visits: Ints, title: str) -> None:
-        model, found = self.world.model, self.layout.boards
-        if not found:
-            self.values(visits.sum(axis=1), title)
-        elif found[0].is_pooled and isinstance(model, Model):
-            board, totals = boards.by_cell(model, found[0], visits.sum(axis=1))
-            title = words("{title}, of all states in a cell", title=title)
-            self.sets[0].append(
-                partial(maps.draw_visits, board=board, visits=totals[:, None], title=title)
-            )
-        else:
-            self._on_boards(maps.draw_visits, visits=visits, title=title)
-
-    def extras(self, extras: Extras) -> None:
-        if extras.q is not None:
-            self._action_values(extras.q, extras.q_title)
-        if not extras.episodes:
-            return
-        given: dict[str, Any] = {"episodes": extras.episodes, "title": extras.episodes_title}
-        if floor := ground(self.world):
-            self.add(partial(paths.draw_on_ground, ground=floor, **given))
-        else:
-            draw = partial(paths.draw_in_time, world=self.world, line=self.layout.line, **given)
-            self.add(draw, (4.2, 3.0))
-        self.key += paths.key(floor, extras.episodes)
+        for block in blocks:
+            match block:
+                case WorldMap():
+                    self._world_map()
+                case States():
+                    self._states(block)
+                case ActionValues():
+                    self._action_values(block.q, block.title)
+                case Paths():
+                    self._paths(block)
+                case Curve():
+                    self._add(partial(draw_curve, curve=block), (4.2, 3.0))
 
     def figure(self, title: str) -> Figure:
         rows, columns = self.shape()
@@ -146,12 +93,84 @@ class Plan:
         for panels, board in zip(self.sets, self.layout.boards, strict=True):
             panels.append(partial(draw, board=board, **given))
 
+    def _add(self, draw: Draw, least: Sequence[float] = (0, 0)) -> None:
+        self.alone.append(draw)
+        self.size = np.maximum(self.size, least)
+
+    def _world_map(self) -> None:
+        world, layout = self.world, self.layout
+        if layout.graph:
+            self._add(partial(graphs.draw_graph, world=world, graph=layout.graph, title=""))
+        elif not layout.boards:
+            self._policy(Policy(words("The actions of each state"), world.model.available))
+        elif layout.map and not layout.is_grid:
+            self.sets, self.notes = [], []
+            self._add(partial(maps.draw_tiles, board=layout.map, title=words("Map")))
+        else:
+            self._on_boards(_draw_numbered, layout=layout)
+
+    def _states(self, block: States) -> None:
+        for layer in block.layers:
+            if isinstance(layer, Policy):
+                self._policy(layer)
+            else:
+                self._values(layer.numbers, layer.title)
+        if block.samples is not None:
+            self._samples(block.samples, words("Samples"))
+
+    def _policy(self, layer: Policy) -> None:
+        layout, title, policy = self.layout, words("Policy"), layer.probabilities
+        if policy is None:
+            title, policy = layer.title, layer.chosen.astype(np.float64)
+        elif layout.line is not None and (policy.sum(axis=1) > 1.5).any():
+            title = words("Policy, with all tied actions")
+        wrong = np.isin(layer.flags or [""] * len(policy), (WRONG_ACTION, WRONG))
+        if wrong.any():
+            title = words("{title} (✖ not optimal)", title=title)
+        given: dict[str, Any] = {"world": self.world, "policy": policy, "title": title, "wrong": wrong}
+        if layout.boards:
+            self._on_boards(maps.draw_policy, **given)
+        elif layout.graph:
+            self._add(partial(graphs.draw_graph, graph=layout.graph, **given))
+        elif layout.line is not None:
+            self._add(partial(lines.draw_policy, line=layout.line, **given))
+        else:
+            self._add(partial(action_values.draw_policy, states=self.listed, **given))
+
+    def _values(self, values: Floats, title: str) -> None:
+        given: dict[str, Any] = {"values": values, "title": title}
+        if self.layout.boards:
+            self._on_boards(maps.draw_values, **given)
+        elif self.layout.line is not None:
+            self._add(partial(lines.draw_values, world=self.world, line=self.layout.line, **given))
+        else:
+            self._add(partial(lines.draw_bars, world=self.world, states=self.listed, **given))
+
+    def _samples(self, visits: Ints, title: str) -> None:
+        if not self.layout.boards:
+            self._values(visits.sum(axis=1), title)
+        elif self.layout.is_pooled and (model := model_of(self.world)):
+            board, totals = boards.by_cell(model, self.layout.boards[0], visits.sum(axis=1))
+            title = words("{title}, of all states in a cell", title=title)
+            self.sets[0].append(partial(maps.draw_visits, board=board, visits=totals[:, None], title=title))
+        else:
+            self._on_boards(maps.draw_visits, visits=visits, title=title)
+
+    def _paths(self, block: Paths) -> None:
+        given: dict[str, Any] = {"episodes": block.episodes, "title": block.title}
+        if ground := self.layout.ground:
+            self._add(partial(paths.draw_on_ground, ground=ground, **given))
+        else:
+            draw = partial(paths.draw_in_time, world=self.world, line=self.layout.line, **given)
+            self._add(draw, (4.2, 3.0))
+        self.key += paths.key(ground, block.episodes) if block.has_outcomes else paths.ends_key()
+
     def _action_values(self, q: Floats, title: str) -> None:
         world, found = self.world, self.layout.boards
         actions = world.model.actions
         side = max([0, *(max(board.grid.state_at.shape) for board in found)])
         is_charted = bool(found) and not found[0].is_pooled
-        if is_charted and side <= maps.MOST_ARROWS and naming.directions(world):
+        if is_charted and side <= MOST_ARROWS and naming.directions(world):
             self._on_boards(action_values.draw_triangles, world=world, q=q, title=title)
             if side <= action_values.MOST_NUMBERS:
                 cell = 0.95 if len(actions) > 4 else 0.75
@@ -165,14 +184,14 @@ class Plan:
                 self._on_boards(maps.draw_values, values=q[:, action], title=named, norm=norm)
         elif self.layout.line is not None:
             given: dict[str, Any] = {"line": self.layout.line, "q": q, "title": title}
-            self.add(partial(action_values.draw_against_line, world=world, **given))
+            self._add(partial(action_values.draw_against_line, world=world, **given))
         else:
             most = action_values.MOST_ROWS // (2 if found else 1)
-            states = most_met(world, self.followed, q, most)
-            if len(states) < (~np.isnan(q)).any(axis=1).sum():
+            known = np.flatnonzero((~np.isnan(q)).any(axis=1))
+            if len(states := self.layout.listed(most, known)) < len(known):
                 title = words("{title}, in {n} states", title=title, n=len(states))
             draw = partial(action_values.draw_table, world=world, states=states, q=q, title=title)
-            self.add(draw, (1.8 + 0.5 * min(len(actions), 9), 1.2 + 0.18 * len(states)))
+            self._add(draw, (1.8 + 0.5 * min(len(actions), 9), 1.2 + 0.18 * len(states)))
 
 
 def keyed_figure(titles: Sequence[str], key: Sequence[Artist], size: Floats) -> Figure:
@@ -185,15 +204,13 @@ def keyed_figure(titles: Sequence[str], key: Sequence[Artist], size: Floats) -> 
     return figure
 
 
-def _key(world: World, is_graph: bool) -> list[Artist]:
-    if is_graph:
+def _key(layout: Layout) -> list[Artist]:
+    if layout.graph and (model := model_of(layout.world)):
         ring: dict[str, Any] = {"ls": "", "marker": "o", "ms": 11, "mec": INK}
         start = Line2D([], [], mfc=COLOURS[Role.START], mew=2, label=words("start"), **ring)
         end = Line2D([], [], mfc=COLOURS[Role.TARGET], label=words("ends the episode"), **ring)
-        return (
-            [start, end] if isinstance(world.model, Model) and world.model.ends.any() else [start]
-        )
-    if not (board := boards.whole_map(world)):
+        return [start, end] if model.ends.any() else [start]
+    if not (board := layout.map):
         return []
     entries: list[Artist] = [
         Patch(fc=COLOURS[role], ec="#777777", label=literal(f" {symbol}  {meaning}"))
@@ -204,10 +221,10 @@ def _key(world: World, is_graph: bool) -> list[Artist]:
     return entries
 
 
-def _draw_numbered(axes: Any, world: World, board: boards.Board) -> None:
+def _draw_numbered(axes: Any, layout: Layout, board: boards.Board) -> None:
     maps.draw_tiles(axes, board, words("States"), with_symbols=True)
     state_at = board.grid.state_at
-    if max(state_at.shape) <= (maps.MOST_NUMBERS if world.grid else maps.MOST_ARROWS):
-        states, is_placed = state_at[state_at >= 0].tolist(), world.grid or board.axes
-        names = {s: f"s{s + 1}" if is_placed else state_label(world, s)[:12] for s in states}
+    if max(state_at.shape) <= (maps.MOST_NUMBERS if layout.is_grid else MOST_ARROWS):
+        states, is_placed = board.states.tolist(), layout.is_grid or board.axes
+        names = {s: f"s{s + 1}" if is_placed else state_label(layout.world, s)[:12] for s in states}
         maps.draw_texts(axes, board, names)

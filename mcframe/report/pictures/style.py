@@ -1,5 +1,6 @@
 """How pictures look, and how they are saved."""
 
+import logging
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ from rich.text import Text
 
 from mcframe._util import files
 from mcframe.messages.languages import ENGLISH, language, speaking
-from mcframe.messages.line_breaks import chinese_breaks, has_chinese
+from mcframe.messages.line_breaks import has_chinese, wrap
 from mcframe.report.pictures import fonts
 from mcframe.report.text import printable
 
@@ -94,10 +95,7 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def _wrap(line: str, width: int) -> list[str]:
-    if not has_chinese(line):
-        return textwrap.wrap(line, width)
-    with chinese_breaks(True):
-        return [part.plain.rstrip() for part in Text(line).wrap(Console(), width)]
+    return wrap(line, width) if has_chinese(line) else textwrap.wrap(line, width)
 
 
 def name_ticks(axis: Axis, names: Sequence[str], most: int, **style: Any) -> None:

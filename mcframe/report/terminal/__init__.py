@@ -1,1 +1,1 @@
-"""Worlds and results as lines for a terminal or a pipe."""
+"""Draws a report's blocks as lines, for a terminal or a pipe."""

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from mcframe._util.arrays import Ints
-from mcframe.report.boards import Board
+from mcframe.report.layout.boards import Board
 from mcframe.report.naming import is_number
 from mcframe.report.text import COLOURS, printable
 from mcframe.worlds.grid import Cell, Role
@@ -23,7 +23,7 @@ STYLES = {role: f"black on {colour}" for role, colour in COLOURS.items()} | {
     Role.START: "bold",
 }
 
-Panels = Mapping[str, list[Text]] | Sequence[tuple[str, list[Text]]]
+Panels = Sequence[tuple[str, list[Text]]]
 
 
 def fits(board: Board, width: int) -> bool:
@@ -38,7 +38,7 @@ def panel(board: Board, labels: Sequence[str], with_tiles: bool, gap: int = 1) -
     prefixes = [" " if symbol == "." else symbol for symbol in symbols]
     # With no tiles to line up, signed numbers line up at their last digit.
     with_tiles &= not (
-        board.axes and all(is_number(labels[s].rstrip("!~") or 0) for s in _on(board))
+        board.axes and all(is_number(labels[s].rstrip("!~") or 0) for s in board.states)
     )
 
     def content(tile: int, state: int) -> str:
@@ -91,7 +91,7 @@ def marked(board: Board, marks: Mapping[Cell, str]) -> list[Text]:
 def arrange(panels: Panels, width: int) -> list[Text]:
     """Titled panels, side by side as far as there is room, and then below."""
     bands: list[list[Text]] = []
-    for title, lines in panels.items() if isinstance(panels, Mapping) else panels:
+    for title, lines in panels:
         block = [Text(printable(title), "bold"), *lines]
         used = span(bands[-1]) + GUTTER if bands else width
         if used + span(block) > width:
@@ -108,5 +108,3 @@ def span(lines: list[Text]) -> int:
     return max(line.cell_len for line in lines)
 
 
-def _on(board: Board) -> Ints:
-    return board.grid.state_at[board.grid.state_at >= 0]

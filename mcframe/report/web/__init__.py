@@ -1,1 +1,1 @@
-"""Results as a web page."""
+"""Draws a report's blocks as a web page."""

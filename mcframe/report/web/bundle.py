@@ -1,5 +1,6 @@
 """A page as one file, with its styles, its scripts and its data in it."""
 
+from mcframe.report.text import printable
 import base64
 import json
 import posixpath
@@ -25,23 +26,22 @@ def render(name: str, data: dict[str, Any], **content: Any) -> bytes:
     return filled(
         name,
         **content,
-        script=name,
         modules=_modules(f"{name}.js", {}),
         catalogue=catalogue(),
         data=as_json(data).replace("<", "\\u003c"),
     )
 
 
-def filled(name: str, finalize: Callable[[Any], Any] | None = None, /, **content: Any) -> bytes:
-    """The template of this name. `finalize` sees each value before it is escaped."""
+def filled(name: str, /, **content: Any) -> bytes:
+    """The template of this name."""
     templates = Environment(
         loader=PackageLoader("mcframe.report.web"),
         autoescape=True,
         trim_blocks=True,
-        finalize=finalize,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     template = templates.get_template(f"{name}.html")
-    page = template.render(content, words=words, language=language().replace("_", "-"))
+    page = template.render(content, name=name, words=words, language=language().replace("_", "-"))
     return page.encode("utf-8", "replace")
 
 

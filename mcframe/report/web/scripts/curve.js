@@ -114,10 +114,14 @@ export class Curve {
     const top = checks.reduce((most, { gap }) => Math.max(most, gap ?? 0), 0) || 1;
     const hasEndless = checks.some(({ gap }) => gap === null);
     const [floor, ceiling] = [height - BOTTOM, TOP + (hasEndless ? 14 : 0)];
-    // By the square root, so that the last small gaps still show.
+    // Nearly logarithmic, so that one huge early gap doesn't flatten the small ones at the end.
+    const least = checks.reduce((low, { gap }) => (gap ? Math.min(low, gap) : low), top);
+    const unit = Math.max(least, top / 1e5);
+    const share = (/** @type {number} */ gap) => Math.log1p(gap / unit) / Math.log1p(top / unit);
     const y = (/** @type {number | null} */ gap) =>
-      gap === null ? TOP : floor - Math.sqrt(gap / top) * (floor - ceiling);
-    const levels = [0, top / 4, top, ...(hasEndless ? [null] : [])];
+      gap === null ? TOP : floor - share(gap) * (floor - ceiling);
+    const middle = Number((unit * Math.expm1(Math.log1p(top / unit) / 2)).toPrecision(1));
+    const levels = [0, middle, top, ...(hasEndless ? [null] : [])];
     for (const gap of checks[0]?.gap === undefined ? [0] : levels) {
       line(
         pen,

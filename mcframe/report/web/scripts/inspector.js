@@ -10,11 +10,12 @@ export class Inspector {
     this.title = h("h2");
     this.others = h("select", { hidden: true, "aria-label": t("The states of this cell") });
     this.others.onchange = () => onChoose(Number(this.others.value));
+    this.parts = h("p", { className: "small" });
     this.body = h("div", { className: "scrolls" });
     this.said = h("p", { className: "unseen", role: "status" });
     const heading = box("row", this.title, this.others);
     const card = { className: "card", id: "cell", "aria-label": t("The pinned cell") };
-    this.element = h("section", card, heading, this.body, this.said);
+    this.element = h("section", card, heading, this.parts, this.body, this.said);
     this.listed = "";
   }
 
@@ -36,6 +37,7 @@ export class Inspector {
     }
     this.others.value = String(state);
     write(this.title, layout.names[state] ?? t("No state"));
+    write(this.parts, layout.parts);
     const actions = state < 0 ? [] : actionsOf(layout, state);
     if (!actions.length) {
       const text = state < 0 ? t("The agent is never here.") : t("Episodes end here.");

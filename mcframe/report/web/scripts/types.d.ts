@@ -1,4 +1,4 @@
-// The data that `layouts.py` and `scenes.py` make, and what the scripts pass to each other.
+// The data that `report/viewer` makes, and what the scripts pass to each other.
 
 type Numbers = Int8Array | Int32Array | Float32Array | Float64Array;
 type Point = [number, number];
@@ -39,6 +39,8 @@ interface Layout {
   graph: Graph | null;
   /** Where many states share a cell of the one board: each state's cell. */
   pool: Numbers | null;
+  /** What the parts of a state's name are, if it has several. */
+  parts: string;
   names: string[];
   labels: string[];
   start: number;

@@ -10,8 +10,10 @@ from mcframe.judge.exact.grading import Grader
 from mcframe.judge.verdict import interim
 from mcframe.learn.learner import Snapshot
 from mcframe.messages import Finding, Message, words
-from mcframe.report import boards, describing, episodes, trails
-from mcframe.report.web.layouts import pool
+from mcframe.report import episodes, wording
+from mcframe.report.layout import Layout, boards, layout_of
+from mcframe.worlds.world import model_of
+from mcframe.report.viewer.layout import pool
 from mcframe.results import fields
 from mcframe.results.result import Result
 from mcframe.worlds.model.model import Model
@@ -41,16 +43,10 @@ class Framer:
             words("From the start, the best policy earns {worth:z.4g}.", worth=worth)
             if np.isfinite(worth)
             else None,
-            describing.doubt(world, np.flatnonzero(best.uncertain)),
+            wording.doubt(world, np.flatnonzero(best.uncertain)),
         ]
         if (unbounded := ~np.isfinite(best.values) & ~best.uncertain).any():
-            sentences.append(
-                Message(
-                    "No finite best value exists at {states}: from there an episode may go on for "
-                    "ever, and its rewards add up without limit.",
-                    states=state_names(world, unbounded),
-                )
-            )
+            sentences.append(wording.unbounded(world, unbounded))
         tables = {name: getattr(best, name) for name in ("q", "values", "greedy", "best")}
         return {
             "tables": tables | self._paths(best.greedy),
@@ -78,26 +74,23 @@ class Framer:
         }
 
     def _paths(self, greedy: Ints) -> dict[str, Any]:
-        model = self.world.model
-        if not isinstance(model, Model) or not (self.world.grid or model.map):
+        if not (model := model_of(self.world)) or not self._layout.map:
             return {}
         policy = epsilon_greedy(model, greedy)
-        if self._ground is None:
+        if not (ground := self._layout.is_pooled and self._layout.ground):
             return {"path": np.array(episodes.likeliest_path(model, policy))}
-        shape = self._ground.board.grid.tile_at.shape
+        shape = ground.board.grid.tile_at.shape
         strokes = [
             [
                 (*(row * shape[1] + column for row, column in (origin, target)), is_jump)
-                for origin, target, is_jump in self._ground.strokes(episode)
+                for origin, target, is_jump in ground.strokes(episode)
             ]
             for episode in episodes.sample(self.world, policy, SAMPLE_PATHS, length=PATH_STEPS)
         ]
         busiest, met = np.full(shape[0] * shape[1], -1), boards.busiest(model, policy)
-        busiest[pool(self.world)[met]] = met
+        busiest[pool(ground)[met]] = met
         return {"strokes": strokes, "busiest": busiest}
 
     @cached_property
-    def _ground(self) -> trails.Ground | None:
-        """Only where states share their cells, as on a racetrack."""
-        is_pooled = not self.world.grid and boards.charts(self.world)[0].is_pooled
-        return trails.ground(self.world) if is_pooled else None
+    def _layout(self) -> Layout:
+        return layout_of(self.world)

@@ -1,6 +1,6 @@
 """What the labels of a Model on its own map hold beside the cell: a velocity, or an enemy."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,9 +18,9 @@ def free_parts(model: Model) -> list[int]:
     return [p for p in parts if len({(label[p], cell) for label, cell in pairs}) > n_cells]
 
 
-def _free_numbers(model: Any) -> tuple[list[int], Ints] | None:
+def _free_numbers(model: Model) -> tuple[list[int], Ints] | None:
     """Of a world on its own map: two parts of a label beside its cell, and each state's."""
-    if not isinstance(model, Model) or model.cells is None or not model.states:
+    if model.cells is None or not model.states:
         return None
     free, labels = free_parts(model), np.zeros((model.n_states, 2), np.int64)
     for state in np.flatnonzero(model.cells[:, 0] >= 0).tolist():
@@ -32,18 +32,19 @@ def _free_numbers(model: Any) -> tuple[list[int], Ints] | None:
     return free, labels
 
 
-def velocities(model: Any) -> Ints | None:
+def velocities(model: Model) -> Ints | None:
     """Each state's, if every move that goes on, and not from a start anew, is by the new one."""
     if not (found := _free_numbers(model)):
         return None
     origins = owners(model.offsets[:: model.n_actions])
     goes_on = ~model.ends & (model.start[model.next_state] == 0)
     origins, targets = origins[goes_on], model.next_state[goes_on]
-    moves = model.cells[targets] - model.cells[origins]
+    cells = np.asarray(model.cells)
+    moves = cells[targets] - cells[origins]
     return found[1] if len(moves) and np.array_equal(moves, found[1][targets]) else None
 
 
-def others(model: Any) -> dict[str, Ints]:
+def others(model: Model) -> dict[str, Ints]:
     """The cells of a second mover, by name, where the axes are such as "enemy row"."""
     n_rows = sum(axis.endswith("row") for axis in model.axes)
     if not (n_rows == 2 and (found := _free_numbers(model))):
@@ -54,11 +55,12 @@ def others(model: Any) -> dict[str, Ints]:
     if not (name and name == other and row == "row" and column in ("column", "col")):
         return {}
     # Its label counts rows and columns as the agent's own does.
-    state = int(model.cells[:, 0].argmax())
-    own = [part for place, part in enumerate(model.states[state]) if place not in found[0]]
-    shift = int(own[:2] == (model.cells[state] + 1).tolist())
-    cells = np.where(model.cells >= 0, found[1] - shift, -1)
-    is_inside = ((cells >= -1) & (cells < (len(model.map), len(model.map[0])))).all()
+    own_cells, rows, labels = np.asarray(model.cells), model.map or [""], cast(Any, model.states)
+    state = int(own_cells[:, 0].argmax())
+    own = [part for place, part in enumerate(labels[state]) if place not in found[0]]
+    shift = int(own[:2] == (own_cells[state] + 1).tolist())
+    cells = np.where(own_cells >= 0, found[1] - shift, -1)
+    is_inside = ((cells >= -1) & (cells < (len(rows), len(rows[0])))).all()
     return {name: cells} if is_inside else {}
 
 

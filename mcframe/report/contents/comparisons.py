@@ -1,5 +1,14 @@
-"""A comparison in words, as rows and as CSV: what the terminal, pictures and pages share."""
+"""The report of a comparison: its tables, its verdicts, its curves and some of its runs."""
 
+from io import BytesIO
+from itertools import groupby
+from operator import itemgetter
+from mcframe.report.blocks import Medium, Only, Report, Section, Table, Text, Viewer
+from mcframe.report.contents.study_curves import study_curves
+from mcframe.report.wording import measure_name
+from mcframe.report.viewer.runs import run_data
+from mcframe.storage import run_file
+from mcframe.study.comparison import lines_of
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +17,6 @@ from typing import Any
 
 from mcframe.messages import sentences, words
 from mcframe.messages.languages import for_programs
-from mcframe.report.spreadsheets import write_rows
 from mcframe.report.text import brief
 from mcframe.study.comparison import Comparison, by_problem, measures_of
 from mcframe.study.measures import MEASURES, VARIANCE, Measure
@@ -16,26 +24,25 @@ from mcframe.study.statistics import FEWEST_FOR_MEDIAN
 from mcframe.study.variants import Line
 
 
-def heading(name: str) -> str:
-    """A measure's. Those of users' metrics are their names."""
-    return {
-        "optimal": words("Seeds optimal"),
-        "reachable_gap": words("Reachable gap"),
-        "start_gap": words("Start gap"),
-        "steps_to_optimal": words("Steps to stay optimal"),
-        "bias": words("Bias"),
-        "variance": words("Variance"),
-        "rms_error": words("RMS error"),
-        "squared_error": words("Squared error"),
-        "overall_rms_error": words("RMS error over all states"),
-        "estimate": words("Estimate"),
-        "return": words("Return per episode"),
-        "regret": words("Regret"),
-    }.get(name, name)
+MOST_NOTES, MOST_VIEWED = 10, 24
 
 
-def headings(comparison: Comparison) -> list[str]:
-    return [words("Method"), *(heading(measure.name) for measure in _measures(comparison))]
+def of_comparison(comparison: Comparison) -> Report:
+    worlds = ", ".join(dict.fromkeys(entry["world"] for entry in comparison.table))
+    yield Only(Medium.PAGE, [Text(worlds or words("Experiment"), "title")])
+    headings = [words("Method"), *(measure_name(m.name) for m in _measures(comparison))]
+    for title, rows in tables(comparison).items():
+        columns = zip(headings, *rows, strict=True)
+        names, *filled = zip(*(column for column in columns if any(column[1:])), strict=True)
+        yield from (Text(title, "heading"), Table(names, filled), Text())
+    yield from _pairs(comparison)
+    yield Text(legend(comparison), "faint")
+    yield from (Text(verdict, "strong") for verdict in comparison.verdicts)
+    yield from map(Text, notes(comparison)[:MOST_NOTES])
+    if comparison.interrupted:
+        yield Text(words("Interrupted: these are the runs that had ended."))
+    yield Only(Medium.GRAPHIC, study_curves(comparison))
+    yield Only(Medium.PAGE, _viewer(comparison))
 
 
 def legend(comparison: Comparison) -> str:
@@ -56,9 +63,9 @@ def legend(comparison: Comparison) -> str:
             )
         )
     metrics = [m for m in measures if m not in MEASURES and m.name not in ("bias", "rms_error")]
-    if names := [heading(m.name) for m in metrics if m.average == "mean"]:
+    if names := [measure_name(m.name) for m in metrics if m.average == "mean"]:
         parts.append(words("Means over seeds: {names}.", names=names))
-    if names := [heading(m.name) for m in metrics if m.average == "median"]:
+    if names := [measure_name(m.name) for m in metrics if m.average == "median"]:
         parts.append(words("Medians over seeds: {names}.", names=names))
     if any(measure.average not in ("median", "share") for measure in measures):
         parts.append(
@@ -106,15 +113,41 @@ def notes(comparison: Comparison) -> list[str]:
     ]
 
 
-@for_programs()
-def write_csv(comparison: Comparison, path: Path) -> None:
-    columns = list(dict.fromkeys(name for row in comparison.rows for name in row))
-    write_rows(columns, comparison.rows, path)
+def _pairs(comparison: Comparison) -> Report:
+    names = [words("Method"), words("Measure"), words("Difference"), words("More"), words("Less")]
+    for (problem, against), pairs in groupby(comparison.pairs, itemgetter("problem", "against")):
+        title = words("{problem}, seed by seed, less {label}", problem=problem, label=against)
+        rows = [
+            [p["label"], measure_name(p["measure"]), interval_text(p, "difference"), str(p["more"]), str(p["less"]), f"{p['p']:.2g}"]
+            for p in pairs
+            if p["difference"] is not None
+        ]
+        yield from (Text(title, "heading"), Table([*names, words("Sign test's p")], rows), Text())
+
+
+def _viewer(comparison: Comparison) -> Report:
+    """One run of each combination."""
+    lines, runs = lines_of(comparison), []
+    sampled = [(line, line.sample) for line in lines if line.sample][:MOST_VIEWED]
+    for line, sample in sampled:
+        result, _ = run_file.parse(BytesIO(sample), Path("The experiment"))
+        names, seed = {k: line.summary[k] for k in ("problem", "label")}, result.settings["seed"]
+        title = words("{problem}: {label}, seed {seed}", **names, seed=seed)
+        runs.append(run := run_data(title, result, len(sampled)))
+        # The study checked the run more often than it kept its tables.
+        own = next((one for one in line.runs if one["settings"]["seed"] == seed), {})
+        if "gap" in (curve := own.get("curve") or {}):
+            points = zip(curve["steps"], curve["gap"], strict=True)
+            run["checks"] = [{"steps": steps, "gap": gap} for steps, gap in points]
+    if 0 < len(runs) < len(lines):
+        yield Text(words("{kept} of its {n:,} combinations have a map.", kept=len(runs), n=len(lines)))
+    needs = [words("It needs the files that it names. A world's own can be saved above.")]
+    needs = needs if any(run["text"] for run in runs) else []
+    yield Viewer(runs, [{"text": command, "notes": needs} for command in comparison.commands])
 
 
 def _measures(comparison: Comparison) -> list[Measure]:
-    lines = [line for found in by_problem(comparison).values() for line in found]
-    return [*measures_of(lines).values()] or [*MEASURES]
+    return [*measures_of(lines_of(comparison)).values()] or [*MEASURES]
 
 
 def _cells(line: Line, measures: Sequence[Measure]) -> list[str]:

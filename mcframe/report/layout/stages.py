@@ -1,10 +1,11 @@
 """A world at one moment: the board that shows a state, and who stands where on it."""
 
+from mcframe.report.layout import layout_of
 import numpy as np
 
-from mcframe.report.boards import Board, board_of
-from mcframe.report.movers import initial
-from mcframe.report.trails import ground
+from mcframe.report.layout.boards import Board, board_of
+from mcframe.report.layout.entities import initial
+from mcframe.report.layout.trails import ground
 from mcframe.worlds.grid import Cell
 from mcframe.worlds.names import state_label
 from mcframe.worlds.world import World
@@ -14,7 +15,8 @@ AGENT = "@"
 
 class Stage:
     def __init__(self, world: World) -> None:
-        self.world, self._ground = world, ground(world)
+        self.world, self.layout = world, layout_of(world)
+        self._ground = self.layout.ground
         self._last: tuple[object, Board | None] | None = None
 
     def board(self, state: int) -> Board | None:
@@ -31,8 +33,8 @@ class Stage:
             self._last = look, board_of(world, state)
         return self._last[1]
 
-    def movers(self, state: int) -> dict[str, Cell]:
-        """The cell of the AGENT, if it has one, after that of any other mover, by its initial."""
+    def entities(self, state: int) -> dict[str, Cell]:
+        """The cell of the AGENT, if it has one, after that of any other entity, by its initial."""
         if self._ground:
             cells = {initial(name): cells[state] for name, cells in self._ground.others.items()}
             cells[AGENT] = self._ground.cells[state]

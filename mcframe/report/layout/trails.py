@@ -1,13 +1,14 @@
 """An episode as strokes on a map or a chart."""
 
+from mcframe.worlds.world import model_of
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcframe._util.arrays import Ints
-from mcframe.report import movers
-from mcframe.report.boards import Board, charts, whole_map
+from mcframe.report.layout import entities
+from mcframe.report.layout.boards import Board, charts, whole_map
 from mcframe.report.episodes import Episode
 from mcframe.worlds.grid import MOVES, Cell, Role
 from mcframe.worlds.model.model import Model
@@ -27,8 +28,9 @@ class Ground:
 
     def __init__(self, world: World, board: Board, cells: Ints) -> None:
         self.world, self.board, self.cells = world, board, cells
-        self.velocities = movers.velocities(world.model)
-        self.others = movers.others(world.model)
+        model = model_of(world)
+        self.velocities = entities.velocities(model) if model else None
+        self.others = entities.others(model) if model else {}
 
     def strokes(self, episode: Episode) -> list[Stroke]:
         """One for each step that changes the cell."""
@@ -48,16 +50,16 @@ class Ground:
         return (row, column) if row >= 0 else None
 
     def _is_jump(self, origin: Cell, target: Cell, following: int, is_last: bool) -> bool:
-        model, grid = self.world.model, self.world.grid
+        model, grid = model_of(self.world), self.world.grid
         move = (target[0] - origin[0], target[1] - origin[1])
         if grid:
             declared = {name for names in grid.properties.values() for name in names}
-            is_step = sum(map(abs, move)) == 1 or move in map(MOVES.get, model.actions)
+            is_step = sum(map(abs, move)) == 1 or move in map(MOVES.get, self.world.model.actions)
             has_left = "from" in grid.properties[grid.symbols[grid.tile_at[origin]]]
             return has_left or ("to" in declared and not is_step)
         if self.velocities is not None:
             return not is_last and move != tuple(self.velocities[following])
-        is_restart = isinstance(model, Model) and model.map and model.start[following] > 0
+        is_restart = model and model.map and model.start[following] > 0
         return bool(is_restart) and max(map(abs, move)) > 1
 
     def _is_finish(self, cell: Cell | None) -> bool:

@@ -1,5 +1,6 @@
 """A small world as a graph: a node for each state, a dot for each action, and where they lie."""
 
+from mcframe.worlds.world import World, model_of
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,9 +44,9 @@ def edges(model: Model, state: int, action: int) -> list[Edge]:
     return [Edge(state, action, k, float(p), float(paid / p)) for k, (p, paid) in sums.items()]
 
 
-def small_edges(model: object) -> list[Edge]:
+def small_edges(world: World) -> list[Edge]:
     """All of a model's edges, or none if there are too many to read."""
-    if not isinstance(model, Model) or model.n_states > MOST_STATES:
+    if not (model := model_of(world)) or model.n_states > MOST_STATES:
         return []
     if model.available.sum() > MOST_PAIRS or len(model.reward) > 100 * MOST_EDGES:
         return []
@@ -53,10 +54,10 @@ def small_edges(model: object) -> list[Edge]:
     return found if len(found) <= MOST_EDGES else []
 
 
-def graph(model: object) -> Graph | None:
-    if not isinstance(model, Model) or not (found := small_edges(model)):
+def graph(world: World) -> Graph | None:
+    if not (found := small_edges(world)):
         return None
-    states = [*dict.fromkeys([*range(model.n_states), *(edge.target for edge in found)])]
+    states = [*dict.fromkeys([*range(world.model.n_states), *(edge.target for edge in found)])]
     pairs = [*dict.fromkeys((edge.state, edge.action) for edge in found)]
     node = {key: number for number, key in enumerate([*states, *pairs])}
     lengths = np.where(np.eye(len(node)), 0, np.inf)

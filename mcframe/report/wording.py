@@ -1,5 +1,10 @@
-"""Results in words that the terminal, pictures and pages share."""
+"""Sentences and titles that several reports share."""
 
+from mcframe.report.blocks import Report, Text
+from mcframe.report.layout.boards import whole_map
+from mcframe.report.naming import option_name
+from mcframe.worlds.policies import start_value
+from mcframe.worlds.world import known_model, on_exits
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +20,16 @@ from mcframe.worlds.names import state_names
 from mcframe.worlds.world import World
 
 
+def heading(world: World) -> Text:
+    model = world.model
+    facts = words("{n:state|states}, {k:action|actions}", n=model.n_states, k=model.n_actions)
+    if board := whole_map(world):
+        size = "{}×{}".format(*board.grid.tile_at.shape)
+        facts = words("{first}, {second}", first=size, second=facts)
+    text = words("{name}: {facts}, γ = {gamma:.12g}", name=world.name, facts=facts, gamma=model.gamma)
+    return Text(text, "title")
+
+
 def plugins(settings: Mapping[str, Any]) -> str:
     chosen: dict[str, Any] = {k: settings[k] for k in ("algo", "policy", "visit") if k in settings}
     chosen |= {key.partition(".")[2]: value for key, value in settings["options"].items()}
@@ -22,14 +37,7 @@ def plugins(settings: Mapping[str, Any]) -> str:
     if isinstance(q := settings.get("initial_q"), float) and q:
         chosen["initial-q"] = f"{q:g}"
     chosen |= {name: settings[name] for name in ("start", "seed") if name in settings}
-    names = {
-        "algo": words("algo"),
-        "policy": words("policy"),
-        "visit": words("visit"),
-        "start": words("start"),
-        "seed": words("seed"),
-    }
-    parts = [f"{names.get(name, name)} {value}" for name, value in chosen.items()]
+    parts = [f"{option_name(name)} {value}" for name, value in chosen.items()]
     if "interpret" in settings:
         parts.append(words("interpreted") if settings["interpret"] else words("compiled"))
     return words("{names}", names=parts)
@@ -85,29 +93,6 @@ def spent(work: Result | Evaluation) -> str:
     )
 
 
-def solution_title(solution: Solution) -> str:
-    title = words("Optimal policy")
-    if solution.epsilon:
-        title = words("Best ε-greedy policy for ε = {epsilon:g}", epsilon=solution.epsilon)
-    return _to_go(title, solution.horizon)
-
-
-def sweep_title(solutions: Sequence[Solution]) -> str:
-    """What holds for them all."""
-    first = solutions[0]
-    if len({solution.horizon for solution in solutions}) > 1:
-        first = replace(first, horizon=None)
-    if len({solution.epsilon for solution in solutions}) == 1:
-        return solution_title(first)
-    return _to_go(words("Best ε-greedy policies"), first.horizon)
-
-
-def _to_go(title: str, horizon: int | None) -> str:
-    if horizon is None:
-        return title
-    return words("{title}, with {n:step|steps} to go", title=title, n=horizon)
-
-
 def doubt(world: World, uncertain_states: Ints | None) -> Message | None:
     """The warning that goes with exact values, if any can't be vouched for."""
     if uncertain_states is None or not uncertain_states.size:
@@ -127,15 +112,45 @@ def values_title(title: str, uncertain_states: Ints | None) -> str:
     return words("{title} (uncertain in {n:state|states})", title=title, n=uncertain_states.size)
 
 
-def shown_errors(evaluation: Evaluation) -> Floats | None:
-    """The standard errors, with 0 where returns differ only by what the default tail leaves out."""
-    estimates, errors = evaluation.estimates, evaluation.standard_errors
-    if estimates is None or errors is None or "errors-unknown" in evaluation.codes["notes"]:
-        return None
-    return np.where(errors < 1e-7 * np.nanmax(np.abs(estimates), initial=0), 0, errors)
+def unbounded(world: World, states: Bools) -> str:
+    return words(
+        "No finite best value exists at {states}: from there an episode may go on for "
+        "ever, and its rewards add up without limit.",
+        states=state_names(world, states),
+    )
 
 
-def likeliest(rows: Floats) -> Bools:
-    """The largest of each row, with those that tie. nan is passed over."""
-    top = np.fmax.reduce(rows, axis=1, keepdims=True)
-    return np.asarray(np.isclose(rows, top, rtol=1e-9, atol=0) & np.isfinite(rows))
+def ties(world: World, best: Bools) -> Report:
+    if (tied := (best.sum(axis=1) > 1) & ~on_exits(world)).any():
+        states = state_names(world, tied)
+        yield Text(words("Actions tie in {n:state|states}: {states}.", n=tied.sum(), states=states))
+
+
+def start_line(world: World, values: Floats) -> Report:
+    if not np.isfinite(value := start_value(model := known_model(world), values)):
+        return
+    if np.count_nonzero(model.start) == 1:
+        yield Text(words("Value at the start: {value:z.6g}", value=value))
+    else:
+        yield Text(words("Value averaged over the starts: {value:z.6g}", value=value))
+
+
+def measure_name(name: str) -> str:
+    """A user's metric keeps its own name."""
+    return {
+        "optimal": words("Seeds optimal"),
+        "reachable_gap": words("Reachable gap"),
+        "start_gap": words("Start gap"),
+        "steps_to_optimal": words("Steps to stay optimal"),
+        "bias": words("Bias"),
+        "variance": words("Variance"),
+        "rms_error": words("RMS error"),
+        "squared_error": words("Squared error"),
+        "overall_rms_error": words("RMS error over all states"),
+        "estimate": words("Estimate"),
+        "return": words("Return per episode"),
+        "value": words("Value"),
+        "reward": words("Reward"),
+        "gap_bound": words("Bound on the gap"),
+        "regret": words("Regret"),
+    }.get(name, name)

@@ -1,5 +1,7 @@
 """Where each state is drawn: on its map, in a chart by its label, or in a plain table."""
 
+from mcframe.worlds.world import model_of
+from mcframe.report.naming import rank
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,7 +13,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.messages import words
-from mcframe.report import movers
+from mcframe.report.layout import entities
 from mcframe.report.episodes import likeliest_path, occupancy
 from mcframe.report.naming import is_number, part_name
 from mcframe.worlds.grid import Grid, Role
@@ -23,7 +25,8 @@ from mcframe.worlds.world import World
 MOST_CHARTS = 4
 # A map of so few cells leaves room for twice as many, if the path has them.
 FEW_CELLS = 64
-MOST_SWEPT_MAPS = 12
+# A board with a longer side has no room for arrows.
+MOST_ARROWS = 32
 # Up to here, a list of states reads as well as a chart whose axes have no names.
 FEW_STATES = 40
 # A state with fewer visits in an episode than this doesn't stand for its cell.
@@ -54,6 +57,11 @@ class Board:
     note: str = ""
     is_pooled: bool = False
 
+    @property
+    def states(self) -> Ints:
+        """Those that it shows, in reading order."""
+        return self.grid.state_at[self.grid.state_at >= 0]
+
 
 def charts(
     world: World, shown: Bools | None = None, policy: Floats | None = None, most: int = MOST_CHARTS
@@ -62,10 +70,9 @@ def charts(
 
     Of several boards, those on the likeliest path of the `policy` come first.
     """
-    model = world.model
     if world.grid:
         return _holdings(world, world.grid, policy, most)
-    if isinstance(model, Model) and (ground := whole_map(world)):
+    if (model := model_of(world)) and (ground := whole_map(world)):
         return _on_its_map(model, ground, policy, most)
     groups = _groups(world, shown)
     firsts = (label[2:] for label in _labels_on_path(world, policy, len(groups) > most))
@@ -75,18 +82,16 @@ def charts(
     note = ""
     if len(kept) < len(groups):
         note = words("{kept} of its {n:,} charts are drawn.", kept=len(kept), n=len(groups))
-    return [replace(_chart(groups[rest], rest, model.axes), note=note) for rest in kept]
+    return [replace(_chart(groups[rest], rest, world.model.axes), note=note) for rest in kept]
 
 
-def boards(world: World, shown: Bools | None = None, policy: Floats | None = None) -> list[Board]:
-    """Its own layout, or else its states in rows of ten, or of a hundred."""
-    if found := charts(world, shown, policy):
-        return found
+def in_rows(world: World) -> Board:
+    """Its states in rows of ten, or of a hundred."""
     n = world.model.n_states
     width = min(n, 10 if n <= 300 else 10 ** (len(str(n)) // 2))
     state_at = np.pad(np.arange(n), (0, -n % width), constant_values=-1).reshape(-1, width)
     rows = [state_label(world, first)[:20] for first in state_at[:, 0]]
-    return [Board(bare(state_at), rows, [f"+{step}" for step in range(width)])]
+    return Board(bare(state_at), rows, [f"+{step}" for step in range(width)])
 
 
 def board_of(world: World, state: int) -> Board | None:
@@ -105,13 +110,12 @@ def board_of(world: World, state: int) -> Board | None:
 
 def whole_map(world: World) -> Board | None:
     """The map of a world that has one, with every tile in its place."""
-    model = world.model
     if world.grid:
         return _numbered(world.grid)
-    if not isinstance(model, Model) or model.map is None:
+    if not (model := model_of(world)) or model.map is None:
         return None
-    # A second mover's initial only marks where it starts, and it is drawn where it is.
-    gone = {*map(movers.initial, movers.others(model))} - TILES.keys()
+    # A second entity's initial only marks where it starts, and it is drawn where it is.
+    gone = {*map(entities.initial, entities.others(model))} - TILES.keys()
     rows = [["." if symbol in gone else symbol for symbol in row] for row in model.map]
     symbols, tile_at = np.unique(rows, return_inverse=True)
     tile_at = tile_at.reshape(len(model.map), -1)
@@ -135,26 +139,14 @@ def by_cell(model: Model, board: Board, counts: Ints) -> tuple[Board, Ints]:
     return replace(board, grid=replace(board.grid, state_at=state_at)), totals
 
 
-def occurring(world: World, visits: Ints | None) -> Bools | None:
-    """The states worth showing, if not all are: a played world may list some that never occur."""
-    if isinstance(world.model, Model) or visits is None or not visits.any():
-        return None
-    return np.asarray(visits.any(axis=1))
-
-
-def are_few_for_a_sweep(n_solutions: int, n_maps: int) -> bool:
-    """Whether each solution can show all its maps, and not only the first."""
-    return n_maps <= 1 or n_solutions * n_maps <= MOST_SWEPT_MAPS
-
-
 def titled(title: str, board: Board) -> str:
     return words("{title}: {board}", title=title, board=board.title) if board.title else title
 
 
 def _holdings(world: World, grid: Grid, policy: Floats | None, most: int) -> list[Board]:
     n, on_path = len(grid.holdings), []
-    if n > 1 and policy is not None and isinstance(world.model, Model):
-        on_path = _first(n, grid.holding_of[likeliest_path(world.model, policy)].tolist())
+    if n > 1 and policy is not None and (model := model_of(world)):
+        on_path = _first(n, grid.holding_of[likeliest_path(model, policy)].tolist())
     room = most * (2 if grid.tile_at.size <= FEW_CELLS else 1)
     kept = _first(min(room, max(most, len(on_path))), chain(on_path, range(n)))
     if len(kept) == n:
@@ -205,24 +197,24 @@ def _on_its_map(model: Model, ground: Board, policy: Floats | None, most: int) -
     placed = np.flatnonzero(cells[:, 0] >= 0)
     n_cells = len(np.unique(cells[placed], axis=0))
 
-    others = movers.others(model)
+    others = entities.others(model)
 
     def showing(states: Any, **more: Any) -> Board:
         state_at = ground.grid.state_at.copy()
         state_at[tuple(cells[states].T)] = states
         grid = replace(ground.grid, state_at=state_at)
         for name, places in others.items() if "title" in more else ():
-            grid = _with_mover(grid, name, places[states[0]])
+            grid = _with_entity(grid, name, places[states[0]])
         return replace(ground, grid=grid, **more)
 
     if n_cells == len(placed):
         return [showing(placed)]
-    free = movers.free_parts(model)
+    free = entities.free_parts(model)
     labels: Any = model.states
     slices: dict[Parts, list[int]] = {}
     for state in placed.tolist() if free else ():
         slices.setdefault(tuple(labels[state][part] for part in free), []).append(state)
-    if slices and 2 * n_cells * len(slices) <= 3 * len(placed) and movers.velocities(model) is None:
+    if slices and 2 * n_cells * len(slices) <= 3 * len(placed) and entities.velocities(model) is None:
         path = [int(model.start.argmax())] if policy is None else likeliest_path(model, policy)
         firsts = [tuple(labels[s][part] for part in free) for s in path if cells[s, 0] >= 0]
         kept = _first(most if len(slices) <= most else most // 2, chain(firsts, slices))
@@ -232,7 +224,7 @@ def _on_its_map(model: Model, ground: Board, policy: Floats | None, most: int) -
             note = words("{kept} of its {n:,} maps are drawn.", kept=len(kept), n=len(slices))
         return [showing(slices[rest], title=_title(names, rest), note=note) for rest in kept]
     note = words("A cell shows the state that the policy meets most there, unless that is rare.")
-    if movers.velocities(model) is not None:
+    if entities.velocities(model) is not None:
         note = words(
             "Each cell that the policy often passes is shown at its usual velocity. "
             "Actions are accelerations."
@@ -249,10 +241,10 @@ def busiest(model: Model, policy: Floats) -> Ints:
     return ranked[np.unique(cells[ranked], axis=0, return_index=True)[1]]
 
 
-def _with_mover(grid: Grid, name: str, cell: Ints) -> Grid:
+def _with_entity(grid: Grid, name: str, cell: Ints) -> Grid:
     tile_at = grid.tile_at.copy()
     tile_at[tuple(cell)] = len(grid.symbols)
-    symbols, roles = (*grid.symbols, movers.initial(name)), (*grid.roles, Role.PENALTY)
+    symbols, roles = (*grid.symbols, entities.initial(name)), (*grid.roles, Role.PENALTY)
     return replace(grid, symbols=symbols, roles=roles, tile_at=tile_at)
 
 
@@ -271,8 +263,8 @@ def _groups(world: World, shown: Bools | None) -> dict[Parts, dict[Parts, int]]:
 
 
 def _labels_on_path(world: World, policy: Floats | None, is_needed: bool) -> list[Any]:
-    model = world.model
-    if not (is_needed and isinstance(model, Model) and model.states):
+    model = model_of(world)
+    if not (is_needed and model and model.states):
         return []
     path = [int(model.start.argmax())] if policy is None else likeliest_path(model, policy)
     return [model.states[state] for state in path]
@@ -306,10 +298,10 @@ def _title(axes: Sequence[str], parts: Parts) -> str:
 
 
 def _in_order(parts: Iterable[Any]) -> list[Any]:
-    """Numbers in their order, and each word where it first stood."""
+    """Numbers and bins in their order, and each word where it first stood."""
     distinct = list(dict.fromkeys(parts))
-    numbers = iter(sorted(filter(is_number, distinct), key=float))
-    return [next(numbers) if is_number(part) else part for part in distinct]
+    numbers = iter(sorted((part for part in distinct if rank(part)[0] < np.inf), key=rank))
+    return [next(numbers) if rank(part)[0] < np.inf else part for part in distinct]
 
 
 def bare(state_at: Ints) -> Grid:

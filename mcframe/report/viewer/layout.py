@@ -6,8 +6,12 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
 from mcframe.messages import words
-from mcframe.report import boards, layouts, naming
-from mcframe.report.graphs import Graph
+from mcframe.report import naming
+from mcframe.report.layout import boards, layout_of
+from mcframe.report.layout.trails import Ground
+from mcframe.worlds.world import model_of
+from mcframe._util.arrays import Floats
+from mcframe.report.layout.graphs import Graph
 from mcframe.worlds.grid import MOVES
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label, state_name
@@ -18,22 +22,21 @@ MOST_PAIRS = 1_000_000
 MOST_BOARDS, MOST_CELLS = 256, 300_000
 
 
-def layout(world: World, shown: Bools | None = None) -> dict[str, Any]:
+def layout(world: World, samples: Ints | None = None, values: Floats | None = None) -> dict[str, Any]:
     model, states = world.model, range(world.model.n_states)
-    whole = boards.whole_map(world)
+    whole, known = boards.whole_map(world), model_of(world)
     most = min(MOST_BOARDS, MOST_CELLS // whole.grid.tile_at.size) if whole else MOST_BOARDS
-    found = boards.charts(world, shown, most=max(2, most))
-    other = None if found else layouts.layout(world, shown)
-    if other is None:
-        kind, drawn = "map" if whole else "chart", [*map(_board, found)]
-    elif other.graph:
+    found = layout_of(world, None, samples, values, max(2, most) if known else boards.MOST_CHARTS)
+    if found.charts:
+        kind, drawn = "map" if whole else "chart", [*map(_board, found.charts)]
+    elif found.graph:
         kind, drawn = "graph", [_row(np.array(states))]
-    elif other.line is not None:
-        order = other.line.argsort()
-        kind, drawn = "line", [_row(order, [f"{at:g}" for at in other.line[order]], model.axes)]
+    elif found.line is not None:
+        order = found.line.argsort()
+        kind, drawn = "line", [_row(order, [f"{at:g}" for at in found.line[order]], model.axes)]
     else:
-        kind, drawn = "list", [_list(model.n_states)]
-    occurs = ~model.terminal if shown is None else shown
+        kind, drawn = "list", [_list(found.listed(len(states)))]
+    likeliest = known.start if known else ~model.terminal if found.visits is None else found.visits
     return {
         "name": world.name,
         "summary": words(
@@ -45,13 +48,14 @@ def layout(world: World, shown: Bools | None = None) -> dict[str, Any]:
         "gamma": model.gamma,
         "kind": kind,
         "boards": drawn,
-        "graph": _graph(other.graph, model.n_states) if other and other.graph else None,
-        "pool": pool(world) if found and found[0].is_pooled else None,
+        "graph": _graph(found.graph, model.n_states) if found.graph else None,
+        "pool": pool(found.ground) if known and found.is_pooled and found.ground else None,
+        "parts": naming.state_heading(world) if len(model.axes) > 1 else "",
         "names": [state_name(world, state) for state in states],
-        "labels": [state_label(world, state) for state in states] if other else [],
-        "start": int((model.start if isinstance(model, Model) else occurs).argmax()),
+        "labels": [state_label(world, state) for state in states] if not found.charts else [],
+        "start": int(likeliest.argmax()),
         "available": model.available,
-        "actions": model.actions,
+        "actions": [*map(naming.part_name, model.actions)],
         "signs": naming.signs(world),
         "moves": [MOVES[way] for way in naming.directions(world) or ()] or None,
         "amounts": naming.as_numbers(model.actions),
@@ -59,20 +63,20 @@ def layout(world: World, shown: Bools | None = None) -> dict[str, Any]:
             (symbol, role.name.lower(), meaning)
             for symbol, role, meaning in (naming.tile_key(whole.grid) if whole else ())
         ],
-        "notes": [board.note for board in found[:1] if board.note],
+        "notes": [board.note for board in found.charts[:1] if board.note],
     }
 
 
-def pool(world: World) -> Ints:
-    """Of a world on its own map: each state's cell in reading order, or -1."""
-    model: Any = world.model
-    return np.where(model.cells[:, 0] < 0, -1, model.cells @ (len(model.map[0]), 1))
+def pool(ground: Ground) -> Ints:
+    """Each state's cell in reading order, or -1."""
+    return np.where(ground.cells[:, 0] < 0, -1, ground.cells @ (len(ground.board.columns), 1))
 
 
 def _board(board: boards.Board) -> dict[str, Any]:
     grid = board.grid
     return {
-        **{name: getattr(board, name) for name in ("title", "rows", "columns", "axes")},
+        **{name: getattr(board, name) for name in ("title", "rows", "columns")},
+        "axes": [*map(naming.part_name, board.axes)],
         "states": grid.state_at,
         "tiles": grid.tile_at,
         "symbols": grid.symbols,
@@ -86,10 +90,10 @@ def _row(states: Ints, columns: list[str] | None = None, axes: Any = ()) -> dict
     return _board(boards.Board(grid, [""], columns or [""] * len(states), axes=axes))
 
 
-def _list(n_states: int) -> dict[str, Any]:
+def _list(states: list[int]) -> dict[str, Any]:
     """Each cell has its state's name, so the rows and columns need none."""
-    width = int(np.ceil(np.sqrt(n_states)))
-    state_at = np.pad(np.arange(n_states), (0, -n_states % width), constant_values=-1)
+    width = int(np.ceil(np.sqrt(len(states))))
+    state_at = np.pad(states, (0, -len(states) % width), constant_values=-1)
     grid = boards.bare(state_at.reshape(-1, width))
     return _board(boards.Board(grid, [""] * len(grid.state_at), [""] * width))
 

@@ -1,0 +1,1 @@
+"""What each kind of result shows, as a report of blocks."""

@@ -1,0 +1,232 @@
+"""The report of marks: one table in full, or a line for each of a class."""
+
+from dataclasses import replace
+from mcframe.report.blocks import UNVISITED, WRONG, ActionValues, Medium, Only, Policy, Report, Section, States, Table, Text, Values
+from mcframe.report.layout import Layout, layout_of
+from mcframe.report.wording import heading
+from mcframe.report.contents.cause_names import cause_name
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mcframe._util.arrays import Floats
+from mcframe.homework.mark import KIND_CODES, Mark, Marks, choices_of
+from mcframe.messages import Message, sentences, words
+from mcframe.messages.languages import for_programs
+from mcframe.report import naming
+from mcframe.report.text import figures
+from mcframe.worlds.names import state_name
+from mcframe.worlds.world import World
+
+MOST_LISTED = 10
+# A larger map is left out, and the worst entries speak alone.
+MOST_CELLS = 900
+
+
+def of_marks(marks: Marks) -> Report:
+    layout = layout_of(marks.world)
+    yield heading(marks.world)
+    yield Text(_task(marks) + "\n", is_caption=True)
+    if len(marks.files) == len(marks.marks) == 1:
+        yield from _of_mark(marks, *marks, layout)
+        return
+    headings = [words("File"), words("Kind"), words("Mark"), words("Error"), words("Gap")]
+    rows = [_row(marks, file) for file in marks.files]
+    yield from (Table([*headings, words("Likely cause")], rows, [*marks.marks]), Text())
+    yield from (Text(line, "strong") for line in _summary(marks))
+    hint = words("Grade one file alone, or write --html, to see its map and advice.")
+    yield Only(Medium.TERMINAL, [Text(hint, "faint")])
+    for file, mark in marks.marks.items():
+        yield Only(Medium.PAGE, [Section(file)])
+        yield Only(Medium.PAGE, _of_mark(marks, mark, layout))
+
+
+def _of_mark(marks: Marks, mark: Mark, layout: Layout) -> Report:
+    has_policy = marks.against is None
+    verdict = [
+        Text(f"{mark.file}: {_result(mark)}", "good" if mark.passed else "bad", is_caption=True),
+        Text(sentences(_measures(mark))),
+        *map(Text, mark.notes),
+        *(Text(f"\n{line}", "strong") for line in _advice(mark)),
+    ]
+    # A page is read from the top, and a terminal from the bottom.
+    yield Only(Medium.PAGE, verdict)
+    yield Only(Medium.PICTURE, _whole_table(mark, layout, has_policy))
+    if not mark.passed:
+        yield Only(Medium.WRITTEN, _faults(mark, layout, has_policy))
+    yield Only(~Medium.PAGE, verdict)
+
+
+def _whole_table(mark: Mark, layout: Layout, has_policy: bool) -> Report:
+    yield States(layout, _policies(mark) if has_policy else [])
+    for title, table in {words("Its values"): mark.table, words("Exact values"): mark.exact}.items():
+        if mark.kind == "v":
+            yield States(layout, [Values(title, table[:, 0])])
+        elif mark.kind == "q":
+            yield ActionValues(layout, title, np.where(layout.world.model.available, table, np.nan))
+
+
+def _faults(mark: Mark, layout: Layout, has_policy: bool) -> Report:
+    """The maps that have a fault, and the entries that are furthest off."""
+    faulty = (mark.wrong | mark.unvisited).any(axis=1) | choices_of(mark).losing
+    charts = [b for b in layout.charts if faulty[b.states].any() and b.grid.tile_at.size <= MOST_CELLS]
+    if charts:
+        layers = [*_policies(mark) * has_policy, *_values(layout.world, mark)]
+        yield States(replace(layout, charts=charts), layers, _legend(mark) + "\n")
+    headings, rows = _worst_entries(layout.world, mark)
+    if rows:
+        yield from (Table(headings, rows[: 3 if charts else None]), Text())
+
+
+def _policies(mark: Mark) -> list[Policy | Values]:
+    chosen, best, losing = choices_of(mark)
+    flags = np.select([losing, mark.unvisited.any(axis=1)], [WRONG, UNVISITED], "").tolist()
+    return [Policy(words("Its actions"), chosen, flags=flags), Policy(words("Best actions"), best)]
+
+
+def _values(world: World, mark: Mark) -> list[Values]:
+    """The table's beside the exact ones. Of action values, each state's worst is shown."""
+    if mark.kind == "policy":
+        return []
+    states, is_wrong = np.arange(len(mark.table)), mark.wrong.any(axis=1)
+    worst = np.where(mark.wrong, _errors(mark), -1).argmax(axis=1)
+    shown = np.where(is_wrong, worst, choices_of(mark).best.argmax(axis=1) * (mark.kind == "q"))
+    given, exact = mark.table[states, shown], mark.exact[states, shown]
+    signs = np.array(naming.signs(world))[shown] if mark.kind == "q" else [""] * len(states)
+    flags = np.select([is_wrong, mark.unvisited.any(axis=1)], [WRONG, UNVISITED], "").tolist()
+
+    def labels(numbers: Floats) -> list[str]:
+        cells = zip(signs, figures(numbers), world.model.terminal, strict=False)
+        return ["" if is_end else f"{sign} {number}".strip() for sign, number, is_end in cells]
+
+    return [
+        Values(words("Its values"), given, labels(np.concatenate([given, exact])), flags),
+        Values(words("Exact values"), exact, labels(exact)),
+    ]
+
+
+def _task(marks: Marks) -> str:
+    if marks.against and marks.epsilon:
+        return words(
+            "Against the values of {policy}, with ε = {epsilon:g}.",
+            policy=marks.against,
+            epsilon=marks.epsilon,
+        )
+    if marks.against:
+        return words("Against the values of {policy}.", policy=marks.against)
+    if marks.epsilon:
+        return words("Against the best policy with ε = {epsilon:g}.", epsilon=marks.epsilon)
+    return words("Against the optimum.")
+
+
+def _result(mark: Mark) -> str:
+    if mark.uncertain:
+        return words("passed, uncertain") if mark.passed else words("failed, uncertain")
+    return words("passed") if mark.passed else words("failed")
+
+
+def _measures(mark: Mark) -> list[str]:
+    lines = [
+        words(
+            "Read as {kind}. The tolerance is {tolerance:.3g}.",
+            kind=Message(KIND_CODES[mark.kind]),
+            tolerance=mark.tolerance,
+        )
+    ]
+    if mark.error is not None:
+        lines.append(
+            words(
+                "The largest error is {error:.3g}, and the RMS error {rms:.3g}.",
+                error=mark.error,
+                rms=mark.rms_error,
+            )
+        )
+    if mark.gap == 0:
+        lines.append(words("Its greedy policy loses nothing."))
+    elif mark.gap == np.inf:
+        lines.append(words("Its greedy policy can go on for ever, and so loses without bound."))
+    elif mark.gap is not None:
+        lines.append(
+            words(
+                "Its greedy policy loses up to {gap:.3g}, and {start:.3g} from the start.",
+                gap=mark.gap,
+                start=mark.start_gap,
+            )
+        )
+    return lines
+
+
+def _advice(mark: Mark) -> list[str]:
+    if not mark.passed and not mark.diagnosis:
+        return [
+            words(
+                "No known mistake fits. If more episodes don't shrink the errors, "
+                "begin with the worst entry."
+            )
+        ]
+    return [
+        words("Or else {code}: {advice}", code=cause_name(cause.code), advice=cause.advice)
+        if cause.is_alternative
+        else words("Likely {code}: {advice}", code=cause_name(cause.code), advice=cause.advice)
+        for cause in mark.diagnosis
+    ]
+
+
+def _row(marks: Marks, file: str) -> list[str]:
+    name = file.replace("\n", "\\n")
+    if (mark := marks.marks.get(file)) is None:
+        return [name, "", words("not read"), "", "", str(marks._faults[file])]
+    numbers = ["" if n is None else f"{n:.3g}" for n in (mark.error, mark.gap)]
+    causes = [
+        words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code) for c in mark.diagnosis
+    ]
+    return [name, mark.kind, _result(mark), *numbers, ", ".join(causes)]
+
+
+def _summary(marks: Marks) -> list[str]:
+    counts = {"passed": marks.n_passed, "failed": len(marks.marks) - marks.n_passed}
+    lines = [
+        words(
+            "{passed:,} passed, {failed:,} failed, and {unread:,} couldn't be read.",
+            unread=len(marks.faults),
+            **counts,
+        )
+    ]
+    causes = Counter(c.code for mark in marks for c in mark.diagnosis if not c.is_alternative)
+    if causes:
+        listed = [f"{cause_name(code)} ({n:,})" for code, n in causes.most_common()]
+        lines.append(words("Likely causes: {causes}.", causes=listed))
+    return lines
+
+
+def _legend(mark: Mark) -> str:
+    if mark.kind == "q":
+        return words(
+            "* is wrong, and ? never visited. A state shows its worst entry, or if none is "
+            "wrong its best action's."
+        )
+    return words("* is wrong, and ? never visited.")
+
+
+def _worst_entries(world: World, mark: Mark) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each of the entries that are furthest off."""
+    if mark.kind == "policy":
+        *actions, losing = choices_of(mark)
+        given, best = (naming.action_labels(world, some) for some in actions)
+        states = np.flatnonzero(losing)[:MOST_LISTED].tolist()
+        rows = [[state_name(world, state), given[state], best[state]] for state in states]
+        return [words("State"), words("Its actions"), words("Best actions")], rows
+    names = [words("State"), words("Action")] if mark.kind == "q" else [words("State")]
+    errors, rows = np.where(mark.wrong, _errors(mark), 0), []
+    for place in np.argsort(-errors, None, "stable")[: min(MOST_LISTED, mark.wrong.sum())].tolist():
+        state, action = divmod(place, errors.shape[1])
+        name = [state_name(world, state), world.model.actions[action]][: len(names)]
+        rows.append([*name, *(f"{part[state, action]:.4g}" for part in (mark.table, mark.exact))])
+    return [*names, words("Its value"), words("Exact")], rows
+
+
+def _errors(mark: Mark) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(abs(mark.table - mark.exact), nan=1e-300)
