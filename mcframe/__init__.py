@@ -6,7 +6,6 @@ Every other module is private.
 
 import sys as _sys
 import typing as _typing
-from importlib import import_module as _import
 
 from mcframe._util import display as _display
 
@@ -24,7 +23,6 @@ def _save_run(result: _typing.Any, path: _typing.Any) -> None:
 
 
 _display.Hooks.views, _display.Hooks.save_run = _views, _save_run
-_display.Shown._above = lambda name: _import(f"mcframe.{name}")
 
 
 def load_ipython_extension(shell: _typing.Any) -> None:

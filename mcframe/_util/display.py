@@ -4,7 +4,6 @@ import copy
 import os
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any, ClassVar, Protocol, Self
 
 PathLike = str | os.PathLike[str]
@@ -27,8 +26,6 @@ class Hooks:
 
 class Shown:
     """A notebook shows it as the terminal would."""
-
-    _above: ClassVar[Callable[[str], ModuleType]]
 
     _context: Any = None
     """What a part of a result needs to be shown alone, such as its world."""

@@ -1,12 +1,12 @@
 """Section 5.2.3: small rewards near the target, as a cure for short episodes."""
 
-from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe._util.arrays import Bools
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, words
+from mcframe.report.layout import layout_of
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import SERIES, sheet
 
@@ -39,7 +39,12 @@ def figure() -> Report:
         maps.draw_values(axes[place, 0], board, rewards, titles[name], places=1)
         label = words("Learned with length {short}", short=SHORT)
         maps.draw_policy(
-            axes[place, 1], world, layout_of(sparse).charts[0], short.policy, label, falls_short(short.policy)
+            axes[place, 1],
+            world,
+            layout_of(sparse).charts[0],
+            short.policy,
+            label,
+            falls_short(short.policy),
         )
         axes[0, 2].plot(
             LENGTHS, counts[name], ("o-", "s--")[place], color=SERIES[place], label=names[name]
@@ -53,7 +58,9 @@ def figure() -> Report:
     axes[0, 2].legend(loc="lower right")
     shaped, misled = (mcframe.solve(world).policy for world in (dense, lavish))
     label = words("Optimal with\n{too_much}", too_much=TOO_MUCH)
-    maps.draw_policy(axes[1, 2], lavish, layout_of(lavish).charts[0], misled, label, falls_short(misled))
+    maps.draw_policy(
+        axes[1, 2], lavish, layout_of(lavish).charts[0], misled, label, falls_short(misled)
+    )
 
     enough = {
         name: 1 + max(n for n, right in zip(LENGTHS, found, strict=True) if right < len(optimal))

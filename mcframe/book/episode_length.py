@@ -1,11 +1,11 @@
 """Figure 5.4: how the length of episodes limits what MC Basic can learn."""
 
-from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, rounds_to
 from mcframe.messages import translatable, words
+from mcframe.report.layout import layout_of
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 

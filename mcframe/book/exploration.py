@@ -1,6 +1,5 @@
 """Figure 5.8: how evenly one long episode visits the pairs."""
 
-from mcframe.report.layout import layout_of
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text
 from mcframe.messages import translatable, translated, words
+from mcframe.report.layout import layout_of
 from mcframe.report.layout.boards import Board
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, sheet

@@ -1,12 +1,12 @@
 """Figure 5.5: MC ε-Greedy with one episode of a million steps in each iteration."""
 
-from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe._util.arrays import Bools, Ints
 from mcframe.book.report import Report, Table
 from mcframe.messages import translatable, translated, words
+from mcframe.report.layout import layout_of
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 

@@ -1,6 +1,5 @@
 """Figures 5.6 and 5.7: what ε costs, for fixed arrows and for the best ones."""
 
-from mcframe.report.layout import layout_of
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 import mcframe
 from mcframe.book.report import PRINTED, Report, beside, policy_text, rounds_to
 from mcframe.messages import translatable, words
+from mcframe.report.layout import layout_of
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import sheet
 

@@ -1,11 +1,11 @@
 """Figure 5.3: the worked example of MC Basic."""
 
-from mcframe.report.layout import layout_of
 import numpy as np
 
 import mcframe
 from mcframe.book.report import PRINTED, Report, Table, policy_text, rounds_to
 from mcframe.messages import translatable, words
+from mcframe.report.layout import layout_of
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import SERIES, sheet
 

@@ -1,8 +1,8 @@
-from mcframe.report import outputs
 import typer
 
 from mcframe._util.errors import InputError, Refusal
 from mcframe.cli import flags, output
+from mcframe.report import outputs
 from mcframe.results.fields import FORMAT, world_fields
 
 

@@ -1,10 +1,7 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
-from mcframe.report.contents.extras import Asked, sample_paths
-from mcframe.report import outputs
-from mcframe.report.spreadsheets import write_csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +9,10 @@ from rich.console import Console
 
 from mcframe._util.errors import Refusal
 from mcframe.messages import words
-from mcframe.report.destinations import check_picture, check_output
+from mcframe.report import outputs
+from mcframe.report.contents.extras import Asked, sample_paths
+from mcframe.report.destinations import check_output, check_picture
+from mcframe.report.spreadsheets import write_csv
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
 

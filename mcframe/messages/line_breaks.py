@@ -23,5 +23,3 @@ def wrap(text: str, width: int) -> list[str]:
                 lines.append("")
             lines[-1] += word
     return [line.rstrip() for line in lines]
-
-

@@ -9,12 +9,12 @@ from typing import Any
 from rich.console import Console
 
 from mcframe._util.display import PathLike, Pictured
+from mcframe.messages import words
 from mcframe.notebook import shell
 from mcframe.report import outputs
 from mcframe.report.contents.extras import Asked
 from mcframe.report.terminal.screen import say
 from mcframe.worlds.world import World
-from mcframe.messages import words
 
 WIDTH = 100
 # Jupyter gives a <pre> in HTML the font of prose, in which no map lines up.

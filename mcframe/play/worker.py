@@ -24,9 +24,9 @@ from mcframe.play import requests
 from mcframe.play.catalog import Offer
 from mcframe.play.driving import SteeredAgent
 from mcframe.play.session import Lesson
-from mcframe.report.web.bundle import as_json
 from mcframe.report.viewer.frames import Framer
 from mcframe.report.viewer.layout import layout
+from mcframe.report.web.bundle import as_json
 from mcframe.worlds.language.parsing import parse_world
 from mcframe.worlds.world import World
 

@@ -8,10 +8,9 @@ from mcframe._util.arrays import Floats
 from mcframe.messages import sentences, words
 from mcframe.report import naming
 from mcframe.report.blocks import ActionValues, Policy, Table, Text, Values
-from mcframe.report.episodes import Episode
 from mcframe.report.layout import Layout
 from mcframe.report.text import figures
-from mcframe.worlds.names import state_label, state_name
+from mcframe.worlds.names import state_name
 from mcframe.worlds.world import World
 
 MOST_COLUMNS, MOST_RANKED = 12, 6

@@ -1,19 +1,15 @@
 """Where a policy goes: sample episodes, its likeliest path, and how often it meets each state."""
 
-from mcframe.worlds.world import model_of, require
-from mcframe.worlds.process import Gives
-from typing import cast
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.messages import words
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment
-from mcframe.worlds.world import World
+from mcframe.worlds.process import Environment, Gives
+from mcframe.worlds.world import World, model_of, require
 
 # An episode is cut after so many steps: at least, at most, and where nothing can end it.
 SHORTEST_CUT, LONGEST_CUT, ENDLESS_CUT = 500, 20_000, 30
@@ -80,7 +76,9 @@ def sample(
             if not (chances := policy[walker.state]).any():
                 break
             is_fixed = start[1] >= 0 and not actions
-            actions.append(start[1] if is_fixed else int(rng.choice(len(chances), p=chances / chances.sum())))
+            actions.append(
+                start[1] if is_fixed else int(rng.choice(len(chances), p=chances / chances.sum()))
+            )
             rewards.append(walker.step(actions[-1]))
             states.append(walker.state)
         total = float(world.model.gamma ** np.arange(len(rewards)) @ rewards)
@@ -135,5 +133,3 @@ def occupancy(model: Model, policy: Floats) -> Floats:
 def outcomes(model: Model, state: int, action: int) -> slice:
     pair = state * model.n_actions + action
     return slice(int(model.offsets[pair]), int(model.offsets[pair + 1]))
-
-

@@ -1,8 +1,6 @@
 """How actions, tiles and the parts of states are written where there is little room."""
 
 import math
-from mcframe.worlds.names import has_named_states
-from mcframe.worlds.world import on_exits
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
@@ -12,7 +10,8 @@ import numpy as np
 from mcframe._util.arrays import Bools, Floats
 from mcframe.messages import translatable, translated, words
 from mcframe.worlds.grid import ARROWS, Grid, Role
-from mcframe.worlds.world import World
+from mcframe.worlds.names import has_named_states
+from mcframe.worlds.world import World, on_exits
 
 MOST_ACTIONS = 24
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]\d+)?")
@@ -58,13 +57,13 @@ def is_number(part: object) -> bool:
     return bool(_NUMBER.fullmatch(str(part)))
 
 
-def rank(part: object) -> tuple[float, bool, str]:
-    """Orders numbers, and bins by their first edge. Words come last."""
+def rank(part: object) -> tuple[float, str]:
+    """Orders numbers, and bins such as ..0, 0..1 and 1.. by their first edge. Words come last."""
     text = str(part[0] if isinstance(part, tuple) and part else part).replace("−", "-")
-    if text.startswith(("<", "≤")) or "-inf" in text:
-        return -math.inf, False, text
-    first = _NUMBER.search(text)
-    return float(first[0]) if first else math.inf, text.startswith((">", "≥")), text
+    if text.startswith(".."):
+        return -math.inf, text
+    first = _NUMBER.match(text)
+    return float(first[0]) if first else math.inf, text
 
 
 def as_numbers(names: Iterable[object]) -> Floats | None:

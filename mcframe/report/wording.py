@@ -1,23 +1,20 @@
 """Sentences and titles that several reports share."""
 
-from mcframe.report.blocks import Report, Text
-from mcframe.report.layout.boards import whole_map
-from mcframe.report.naming import option_name
-from mcframe.worlds.policies import start_value
-from mcframe.worlds.world import known_model, on_exits
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints, marked
 from mcframe.messages import Message, sentences, words
+from mcframe.report.blocks import Report, Text
+from mcframe.report.layout.boards import whole_map
+from mcframe.report.naming import option_name
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
-from mcframe.results.solution import Solution
 from mcframe.worlds.names import state_names
-from mcframe.worlds.world import World
+from mcframe.worlds.policies import start_value
+from mcframe.worlds.world import World, known_model, on_exits
 
 
 def heading(world: World) -> Text:
@@ -26,7 +23,9 @@ def heading(world: World) -> Text:
     if board := whole_map(world):
         size = "{}×{}".format(*board.grid.tile_at.shape)
         facts = words("{first}, {second}", first=size, second=facts)
-    text = words("{name}: {facts}, γ = {gamma:.12g}", name=world.name, facts=facts, gamma=model.gamma)
+    text = words(
+        "{name}: {facts}, γ = {gamma:.12g}", name=world.name, facts=facts, gamma=model.gamma
+    )
     return Text(text, "title")
 
 

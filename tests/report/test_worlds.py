@@ -6,7 +6,7 @@ import pytest
 import mcframe
 from mcframe.report.layout.boards import charts
 from mcframe.report.layout.graphs import graph
-from mcframe.report.layouts import layout
+from mcframe.report.layout import layout_of
 from tests.support import drawn, panel
 
 DOORS = """actions up right down left
@@ -76,7 +76,7 @@ def test_named_states_are_a_graph():
 
 @pytest.mark.parametrize("name", ["student", "random-walk", "recycling-robot"])
 def test_no_two_nodes_of_a_graph_overlap(name):
-    found = graph(mcframe.load_world(name).model)
+    found = graph(mcframe.load_world(name))
     places = np.array([*found.states.values(), *found.dots.values()])
     apart = np.linalg.norm(places[:, None] - places, axis=2) + 9 * np.eye(len(places))
     assert apart.min() > 0.72
@@ -107,7 +107,7 @@ def test_signed_actions_are_written_in_their_cells(cli):
 
 def test_a_chase_is_drawn_with_its_enemy_where_it_stands():
     world = mcframe.load_world("chase")
-    for board in layout(world, policy=mcframe.solve(world).policy).boards:
+    for board in layout_of(world, policy=mcframe.solve(world).policy).boards:
         [enemy] = np.argwhere(np.array(board.grid.symbols)[board.grid.tile_at] == "E") + 1
         for cell in np.argwhere(board.grid.state_at >= 0):
             assert world.model.states[board.grid.state_at[tuple(cell)]] == (*cell + 1, *enemy)

@@ -6,8 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import mcframe
-from mcframe.report import comparisons
-from mcframe.report.pictures.curves import draw_comparison, draw_learning
+from mcframe.report.contents import comparisons
 from mcframe.storage.database import Combination
 from mcframe.study.comparison import Comparison, by_problem
 
@@ -72,14 +71,13 @@ def ticks(axes):
 
 @pytest.mark.parametrize("last", [0, 0.5, 5000, None])
 def test_an_infinite_gap_is_drawn_above_all_others(last):
-    gaps, shares = Figure().subplots(2)
-    draw_comparison(gaps, shares, by_problem(study(a=[ended(gap=last)] * 3))["w"])
+    gaps = study(a=[ended(gap=last)] * 3).plot().axes[0]
     drawn, infinity = gaps.get_lines()[-1].get_ydata(), ticks(gaps)["∞"]
     assert (drawn[0], drawn[-1]) == (infinity, infinity if last is None else last)
     assert (last or 0) < infinity <= gaps.get_ylim()[1] < math.inf
 
 
 def test_a_policy_that_never_ends_is_drawn_at_minus_infinity():
-    draw_learning(axes := Figure().subplots(), mcframe.run("cliff", algo="egreedy", steps=2000))
+    axes = mcframe.run("cliff", algo="egreedy", steps=2000).plot().axes[-1]
     [exact] = [line for line in axes.get_lines() if "exactly" in line.get_label()]
     assert min(exact.get_ydata()) == ticks(axes)["−∞"] == min(ticks(axes).values())

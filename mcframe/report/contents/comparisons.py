@@ -1,28 +1,25 @@
 """The report of a comparison: its tables, its verdicts, its curves and some of its runs."""
 
-from io import BytesIO
-from itertools import groupby
-from operator import itemgetter
-from mcframe.report.blocks import Medium, Only, Report, Section, Table, Text, Viewer
-from mcframe.report.contents.study_curves import study_curves
-from mcframe.report.wording import measure_name
-from mcframe.report.viewer.runs import run_data
-from mcframe.storage import run_file
-from mcframe.study.comparison import lines_of
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from io import BytesIO
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from mcframe.messages import sentences, words
-from mcframe.messages.languages import for_programs
+from mcframe.report.blocks import Medium, Only, Report, Table, Text, Viewer
+from mcframe.report.contents.study_curves import study_curves
 from mcframe.report.text import brief
-from mcframe.study.comparison import Comparison, by_problem, measures_of
+from mcframe.report.viewer.runs import run_data
+from mcframe.report.wording import measure_name
+from mcframe.storage import run_file
+from mcframe.study.comparison import Comparison, by_problem, lines_of, measures_of
 from mcframe.study.measures import MEASURES, VARIANCE, Measure
 from mcframe.study.statistics import FEWEST_FOR_MEDIAN
 from mcframe.study.variants import Line
-
 
 MOST_NOTES, MOST_VIEWED = 10, 24
 
@@ -118,7 +115,14 @@ def _pairs(comparison: Comparison) -> Report:
     for (problem, against), pairs in groupby(comparison.pairs, itemgetter("problem", "against")):
         title = words("{problem}, seed by seed, less {label}", problem=problem, label=against)
         rows = [
-            [p["label"], measure_name(p["measure"]), interval_text(p, "difference"), str(p["more"]), str(p["less"]), f"{p['p']:.2g}"]
+            [
+                p["label"],
+                measure_name(p["measure"]),
+                interval_text(p, "difference"),
+                str(p["more"]),
+                str(p["less"]),
+                f"{p['p']:.2g}",
+            ]
             for p in pairs
             if p["difference"] is not None
         ]
@@ -136,11 +140,13 @@ def _viewer(comparison: Comparison) -> Report:
         runs.append(run := run_data(title, result, len(sampled)))
         # The study checked the run more often than it kept its tables.
         own = next((one for one in line.runs if one["settings"]["seed"] == seed), {})
-        if "gap" in (curve := own.get("curve") or {}):
-            points = zip(curve["steps"], curve["gap"], strict=True)
+        if "reachable_gap" in (curve := own.get("curve") or {}):
+            points = zip(curve["steps"], curve["reachable_gap"], strict=True)
             run["checks"] = [{"steps": steps, "gap": gap} for steps, gap in points]
     if 0 < len(runs) < len(lines):
-        yield Text(words("{kept} of its {n:,} combinations have a map.", kept=len(runs), n=len(lines)))
+        yield Text(
+            words("{kept} of its {n:,} combinations have a map.", kept=len(runs), n=len(lines))
+        )
     needs = [words("It needs the files that it names. A world's own can be saved above.")]
     needs = needs if any(run["text"] for run in runs) else []
     yield Viewer(runs, [{"text": command, "notes": needs} for command in comparison.commands])

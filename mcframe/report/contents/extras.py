@@ -9,9 +9,9 @@ from mcframe.learn.starts import find_start
 from mcframe.messages import words
 from mcframe.plugin import Option
 from mcframe.report.blocks import ActionValues, Medium, Only, Paths, Report
-from mcframe.report.wording import values_title
 from mcframe.report.episodes import LONGEST_CUT, Episode, sample
 from mcframe.report.layout import Layout
+from mcframe.report.wording import values_title
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.results.solution import Solution

@@ -1,22 +1,32 @@
 """The report of marks: one table in full, or a line for each of a class."""
 
-from dataclasses import replace
-from mcframe.report.blocks import UNVISITED, WRONG, ActionValues, Medium, Only, Policy, Report, Section, States, Table, Text, Values
-from mcframe.report.layout import Layout, layout_of
-from mcframe.report.wording import heading
-from mcframe.report.contents.cause_names import cause_name
 from collections import Counter
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.homework.mark import KIND_CODES, Mark, Marks, choices_of
 from mcframe.messages import Message, sentences, words
-from mcframe.messages.languages import for_programs
 from mcframe.report import naming
+from mcframe.report.blocks import (
+    UNVISITED,
+    WRONG,
+    ActionValues,
+    Medium,
+    Only,
+    Policy,
+    Report,
+    Section,
+    States,
+    Table,
+    Text,
+    Values,
+)
+from mcframe.report.contents.cause_names import cause_name
+from mcframe.report.layout import Layout, layout_of
 from mcframe.report.text import figures
+from mcframe.report.wording import heading
 from mcframe.worlds.names import state_name
 from mcframe.worlds.world import World
 
@@ -61,7 +71,10 @@ def _of_mark(marks: Marks, mark: Mark, layout: Layout) -> Report:
 
 def _whole_table(mark: Mark, layout: Layout, has_policy: bool) -> Report:
     yield States(layout, _policies(mark) if has_policy else [])
-    for title, table in {words("Its values"): mark.table, words("Exact values"): mark.exact}.items():
+    for title, table in {
+        words("Its values"): mark.table,
+        words("Exact values"): mark.exact,
+    }.items():
         if mark.kind == "v":
             yield States(layout, [Values(title, table[:, 0])])
         elif mark.kind == "q":
@@ -71,7 +84,9 @@ def _whole_table(mark: Mark, layout: Layout, has_policy: bool) -> Report:
 def _faults(mark: Mark, layout: Layout, has_policy: bool) -> Report:
     """The maps that have a fault, and the entries that are furthest off."""
     faulty = (mark.wrong | mark.unvisited).any(axis=1) | choices_of(mark).losing
-    charts = [b for b in layout.charts if faulty[b.states].any() and b.grid.tile_at.size <= MOST_CELLS]
+    charts = [
+        b for b in layout.charts if faulty[b.states].any() and b.grid.tile_at.size <= MOST_CELLS
+    ]
     if charts:
         layers = [*_policies(mark) * has_policy, *_values(layout.world, mark)]
         yield States(replace(layout, charts=charts), layers, _legend(mark) + "\n")
@@ -180,7 +195,8 @@ def _row(marks: Marks, file: str) -> list[str]:
         return [name, "", words("not read"), "", "", str(marks._faults[file])]
     numbers = ["" if n is None else f"{n:.3g}" for n in (mark.error, mark.gap)]
     causes = [
-        words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code) for c in mark.diagnosis
+        words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code)
+        for c in mark.diagnosis
     ]
     return [name, mark.kind, _result(mark), *numbers, ", ".join(causes)]
 

@@ -10,15 +10,27 @@ from mcframe.judge.exact.grade import Grade
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.starts import find_start
 from mcframe.messages import words
-from mcframe.report.blocks import LEADS_TO_WRONG, WRONG_ACTION, Medium, Only, Policy, Report, Section, States, Text, Values, Viewer
-from mcframe.report.contents import learning_curves, traces
 from mcframe.report import wording
+from mcframe.report.blocks import (
+    LEADS_TO_WRONG,
+    WRONG_ACTION,
+    Medium,
+    Only,
+    Policy,
+    Report,
+    Section,
+    States,
+    Text,
+    Values,
+    Viewer,
+)
+from mcframe.report.contents import learning_curves, traces
 from mcframe.report.contents.extras import Asked, extras
-from mcframe.report.wording import heading, plugins, spent, values_title
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.naming import likeliest
 from mcframe.report.viewer.commands import portable_command
 from mcframe.report.viewer.runs import MOST_PAIRS, run_data
+from mcframe.report.wording import heading, plugins, spent, values_title
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.worlds.names import state_name, state_names
@@ -56,7 +68,13 @@ def of_result(result: Result, asked: Asked) -> Report:
         yield Text(finding, "strong", is_caption=place == 0)
     yield Only(Medium.PAGE, _viewer(result, has_viewer))
     if "record_every" in result.settings and grade:
-        yield Text(words("While learning it earned {total:z.6g}, with a regret of {regret:z.6g}.", total=result.total_reward, regret=result.regret))
+        yield Text(
+            words(
+                "While learning it earned {total:z.6g}, with a regret of {regret:z.6g}.",
+                total=result.total_reward,
+                regret=result.regret,
+            )
+        )
     if result.stopped == "stable":
         yield from wording.ties(world, likeliest(np.where(result.visits > 0, result.q, -np.inf)))
     yield from map(Text, result.notes)
@@ -68,7 +86,9 @@ def frames(result: Result, asked: Asked) -> Iterator[Report]:
     """A report for each frame of an animation. All have the layout of the last."""
     history, layout = result.history, _layout(result)
     # Once the policy stands still, the last frame says all that is left to say.
-    moves = [k for k in range(1, len(history)) if (history[k].greedy != history[k - 1].greedy).any()]
+    moves = [
+        k for k in range(1, len(history)) if (history[k].greedy != history[k - 1].greedy).any()
+    ]
     chosen = np.linspace(0, moves[-1] if moves else 0, MOST_FRAMES - 1).round().astype(int)
     for shot in (history[k] for k in sorted({*chosen, len(history) - 1})):
         title = words("{name}: after {n:step|steps}", name=result.world.name[:30], n=shot.steps)
@@ -95,7 +115,9 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
     yield heading(world)
     if settings:
         sizes = {name: settings[name] for name in ("length", "tail")}
-        yield Text(words("{plugins}; length {length:,}, tail {tail:,}", plugins=plugins(settings), **sizes))
+        yield Text(
+            words("{plugins}; length {length:,}, tail {tail:,}", plugins=plugins(settings), **sizes)
+        )
         yield Text(f"{spent(evaluation)}\n", is_caption=True)
     if warning := wording.doubt(world, evaluation.uncertain_states):
         yield Text(f"{warning}\n", "strong")

@@ -6,13 +6,25 @@ import numpy as np
 
 from mcframe._util.arrays import marked, one_hot
 from mcframe.messages import words
-from mcframe.report.blocks import Medium, Only, Part, Policy, Report, SideBySide, States, Table, Text, Values, blocks_for
-from mcframe.report.contents import traces
 from mcframe.report import wording
+from mcframe.report.blocks import (
+    Medium,
+    Only,
+    Part,
+    Policy,
+    Report,
+    SideBySide,
+    States,
+    Table,
+    Text,
+    Values,
+    blocks_for,
+)
+from mcframe.report.contents import traces
 from mcframe.report.contents.extras import Asked, extras
-from mcframe.report.wording import doubt, values_title
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.layout.boards import MOST_ARROWS
+from mcframe.report.wording import doubt, values_title
 from mcframe.results.solution import Solution
 from mcframe.results.sweep import Sweep
 
@@ -52,7 +64,9 @@ def of_sweep(sweep: Sweep, asked: Asked) -> Report:
     counts = {len(layout.charts) for layout in layouts}
     if max(counts) > 1 and (len(counts) > 1 or len(layouts) * max(counts) > MOST_SWEPT_MAPS):
         note = words("Only the first map of each is drawn.")
-        layouts = [replace(x, charts=[replace(b, note=note) for b in x.charts[:1]]) for x in layouts]
+        layouts = [
+            replace(x, charts=[replace(b, note=note) for b in x.charts[:1]]) for x in layouts
+        ]
     parts = [
         Part(
             title,
@@ -80,7 +94,9 @@ def _states(solution: Solution, layout: Layout, has_ties: bool) -> States:
     best, policy = solution.best_actions, solution.policy
     # A car that is about to finish, or sure to crash, has ties enough to fill the screen.
     written = best if has_ties and not layout.is_pooled else best & (policy > 0)
-    is_large = layout.is_pooled or any(max(b.grid.tile_at.shape) > MOST_ARROWS for b in layout.charts)
+    is_large = layout.is_pooled or any(
+        max(b.grid.tile_at.shape) > MOST_ARROWS for b in layout.charts
+    )
     # Tied actions each get a whole arrow, unless one of them could lose its value in a loop.
     if not (solution.epsilon or is_large or solution.ties_can_loop):
         policy = best.astype(np.float64)

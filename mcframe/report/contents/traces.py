@@ -1,9 +1,5 @@
 """The first improvements of a run or of policy iteration, step by step, in the book's notation."""
 
-from mcframe.report.blocks import ActionValues, Policy, Report, States, Table, Text, Values
-from mcframe.report.layout import layout_of
-from mcframe.report.naming import action_list, likeliest
-from mcframe.report.wording import values_title
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,7 +8,10 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe.learn.tracing import Path, Round
 from mcframe.messages import words
-from mcframe.report.naming import runs
+from mcframe.report.blocks import ActionValues, Policy, Report, States, Table, Text, Values
+from mcframe.report.layout import layout_of
+from mcframe.report.naming import action_list, likeliest, runs
+from mcframe.report.wording import values_title
 from mcframe.worlds.names import state_label
 from mcframe.worlds.policies import epsilon_greedy
 from mcframe.worlds.world import World
@@ -44,7 +43,9 @@ def of_run(trace: Sequence[Round], whole: bool = False) -> Report:
         yield from _changes(words("Policy"), changes, whole)
         yield Text()
     if whole and run.is_last and (more := run.episodes - trace[-1].after.episodes):
-        yield Text(words("The trace ends here, {n:episode|episodes} before the run.", n=more) + "\n")
+        yield Text(
+            words("The trace ends here, {n:episode|episodes} before the run.", n=more) + "\n"
+        )
 
 
 def of_policy_iteration(trace: Sequence["TextbookRound"], whole: bool = False) -> Report:
@@ -55,7 +56,8 @@ def of_policy_iteration(trace: Sequence["TextbookRound"], whole: bool = False) -
         "Actions: {actions}. Policy iteration starts from the uniform policy. Each iteration "
         "works out the policy's values v from the model, and q(s,a) = r + γv(s′) on average, "
         "where MC Basic averages returns. Then the policy turns to the best action.",
-        actions=action_list(world, with_arrows=True))
+        actions=action_list(world, with_arrows=True),
+    )
     yield Text(f"{opening}\n")
     for traced in trace:
         yield Text(words("Iteration {number}", number=traced._context.number), "heading")
@@ -64,8 +66,7 @@ def of_policy_iteration(trace: Sequence["TextbookRound"], whole: bool = False) -
         q = np.where(model.available, traced.q, np.nan)
         yield ActionValues(layout, words("Action values"), q, len(q) if whole else CHANGES)
         improved = epsilon_greedy(model, traced.greedy, solution.epsilon)
-        yield from _changes(words("Policy"), _policy_changes(world, traced.policy, improved), whole
-        )
+        yield from _changes(words("Policy"), _policy_changes(world, traced.policy, improved), whole)
         yield Text()
     if np.allclose(improved, traced.policy, rtol=1e-12, atol=0):
         yield Text(words("The policy is greedy for its own values, so iteration stops.") + "\n")
@@ -87,8 +88,7 @@ def _pair(world: World, state: int | np.integer, action: int | np.integer) -> st
     return f"({_state(world, state)}{comma}{_action(world, action)})"
 
 
-def _episode(world: World, path: Path, has_returns: bool, whole: bool
-) -> Report:
+def _episode(world: World, path: Path, has_returns: bool, whole: bool) -> Report:
     n = len(path.rewards)
     half = n if whole else TABLE_STEPS // 2
     yield Text(_notation(world, path, n if whole else 2 * PATH_STEPS))
@@ -144,7 +144,8 @@ def _q_changes(world: World, traced: Round) -> Iterator[str]:
             pair=_pair(world, state, action),
             old=_short(before.q[state, action]),
             new=_short(after.q[state, action]),
-            n=sampled[state, action])
+            n=sampled[state, action],
+        )
 
 
 def _policy_changes(world: World, before: Floats, after: Floats) -> Iterator[str]:
@@ -165,7 +166,9 @@ def _choice(row: Floats, world: World, state: np.integer) -> str:
 def _changes(title: str, changes: Iterator[str], whole: bool) -> Report:
     lines = list(changes)
     most = len(lines) if whole else CHANGES
-    yield Text(words("{title}:", title=title) if lines else words("{title}: no change.", title=title))
+    yield Text(
+        words("{title}:", title=title) if lines else words("{title}: no change.", title=title)
+    )
     for line in lines[:most]:
         yield Text(f"    {line}")
     if (more := len(lines) - most) > 0:

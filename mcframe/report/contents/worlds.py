@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from mcframe.messages import words
-from mcframe.report.blocks import Medium, Only, Report, Table, Text, WorldMap
+from mcframe.report.blocks import Report, Table, Text, WorldMap
 from mcframe.report.layout import layout_of
 from mcframe.report.layout.graphs import Edge, small_edges
 from mcframe.report.naming import action_list
@@ -50,5 +50,3 @@ def _edge_table(world: World, edges: list[Edge]) -> Table:
             lead = ["", ""]
     headings = [words("State"), words("Action"), words("Leads to")]
     return Table([*headings, words("Probability"), words("Mean reward")], rows)
-
-

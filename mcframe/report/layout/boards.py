@@ -1,7 +1,5 @@
 """Where each state is drawn: on its map, in a chart by its label, or in a plain table."""
 
-from mcframe.worlds.world import model_of
-from mcframe.report.naming import rank
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,14 +11,14 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.messages import words
-from mcframe.report.layout import entities
 from mcframe.report.episodes import likeliest_path, occupancy
-from mcframe.report.naming import is_number, part_name
+from mcframe.report.layout import entities
+from mcframe.report.naming import part_name, rank
 from mcframe.worlds.grid import Grid, Role
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
 from mcframe.worlds.policies import uniform_policy
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, model_of
 
 MOST_CHARTS = 4
 # A map of so few cells leaves room for twice as many, if the path has them.
@@ -214,7 +212,11 @@ def _on_its_map(model: Model, ground: Board, policy: Floats | None, most: int) -
     slices: dict[Parts, list[int]] = {}
     for state in placed.tolist() if free else ():
         slices.setdefault(tuple(labels[state][part] for part in free), []).append(state)
-    if slices and 2 * n_cells * len(slices) <= 3 * len(placed) and entities.velocities(model) is None:
+    if (
+        slices
+        and 2 * n_cells * len(slices) <= 3 * len(placed)
+        and entities.velocities(model) is None
+    ):
         path = [int(model.start.argmax())] if policy is None else likeliest_path(model, policy)
         firsts = [tuple(labels[s][part] for part in free) for s in path if cells[s, 0] >= 0]
         kept = _first(most if len(slices) <= most else most // 2, chain(firsts, slices))

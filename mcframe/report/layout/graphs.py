@@ -1,6 +1,5 @@
 """A small world as a graph: a node for each state, a dot for each action, and where they lie."""
 
-from mcframe.worlds.world import World, model_of
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints
 from mcframe.report.episodes import outcomes
 from mcframe.worlds.model.model import Model
+from mcframe.worlds.world import World, model_of
 
 MOST_STATES, MOST_PAIRS, MOST_EDGES = 12, 24, 48
 TRIES, ROUNDS = 24, 100

@@ -66,5 +66,10 @@ def _grouped(part: Sequence[Any], most: int) -> tuple[list[str], Ints]:
     size = -(-len(distinct) // most)
     ranges = [distinct[first : first + size] for first in range(0, len(distinct), size)]
     number = {value: place // size for place, value in enumerate(distinct)}
-    names = [f"{some[0]}…{some[-1]}" if some[1:] else str(some[0]) for some in ranges]
+    names = [_span(str(some[0]), str(some[-1])) for some in ranges]
     return names, np.array([number[value] for value in part])
+
+
+def _span(first: str, last: str) -> str:
+    """From the lower edge of one bin, or a number, to the upper edge of another."""
+    return first if first == last else f"{first.partition('..')[0]}..{last.rpartition('..')[2]}"

@@ -1,11 +1,10 @@
 """A world at one moment: the board that shows a state, and who stands where on it."""
 
-from mcframe.report.layout import layout_of
 import numpy as np
 
+from mcframe.report.layout import layout_of
 from mcframe.report.layout.boards import Board, board_of
 from mcframe.report.layout.entities import initial
-from mcframe.report.layout.trails import ground
 from mcframe.worlds.grid import Cell
 from mcframe.worlds.names import state_label
 from mcframe.worlds.world import World

@@ -1,18 +1,16 @@
 """An episode as strokes on a map or a chart."""
 
-from mcframe.worlds.world import model_of
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcframe._util.arrays import Ints
+from mcframe.report.episodes import Episode
 from mcframe.report.layout import entities
 from mcframe.report.layout.boards import Board, charts, whole_map
-from mcframe.report.episodes import Episode
 from mcframe.worlds.grid import MOVES, Cell, Role
-from mcframe.worlds.model.model import Model
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, model_of
 
 
 class Stroke(NamedTuple):

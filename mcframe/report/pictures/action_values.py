@@ -10,8 +10,7 @@ from matplotlib.ticker import FuncFormatter
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe.report.layout.boards import Board
-from mcframe.report.naming import likeliest
-from mcframe.report.naming import action_axis, directions, state_axis
+from mcframe.report.naming import action_axis, directions, likeliest, state_axis
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks, room
 from mcframe.report.text import brief, figures
@@ -102,7 +101,12 @@ def draw_table(
 
 
 def draw_policy(
-    axes: Axes, world: World, states: list[int], policy: Floats, title: str, wrong: Bools | None = None
+    axes: Axes,
+    world: World,
+    states: list[int],
+    policy: Floats,
+    title: str,
+    wrong: Bools | None = None,
 ) -> None:
     """As a table of probabilities, with a cross beside each `wrong` state."""
     tick = "●" if np.isin(policy, (0, 1)).all() else ""

@@ -9,10 +9,9 @@ from matplotlib.patches import Circle
 
 from mcframe.report.layout.boards import Board
 from mcframe.report.layout.graphs import graph
-from mcframe.report.naming import as_numbers
+from mcframe.report.layout.stages import AGENT, Stage
 from mcframe.report.pictures import graphs, maps
 from mcframe.report.pictures.style import INK, SERIES, literal, name_ticks, styled
-from mcframe.report.layout.stages import AGENT, Stage
 from mcframe.worlds.names import state_label
 
 DPI = 80

@@ -1,20 +1,19 @@
 """Curves: one on a panel, or several as a figure for a paper."""
 
-from mcframe.report.blocks import Curve
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-from rich.cells import cell_len
-from mcframe.report.pictures.style import fitted_title
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from rich.cells import cell_len
 
 from mcframe._util.arrays import Floats
 from mcframe.messages import words
-from mcframe.report.pictures.style import DASHES, INK, SERIES, literal
+from mcframe.report.blocks import Curve
+from mcframe.report.pictures.style import DASHES, INK, SERIES, fitted_title, literal
 from mcframe.report.text import brief
 
 WIDTH, HEIGHT = 4.8, 3.4

@@ -9,7 +9,18 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from mcframe._util import files
-from mcframe.report.blocks import ActionValues, Curve, Medium, Paths, Report, SideBySide, States, Text, WorldMap, blocks_for
+from mcframe.report.blocks import (
+    ActionValues,
+    Curve,
+    Medium,
+    Paths,
+    Report,
+    SideBySide,
+    States,
+    Text,
+    WorldMap,
+    blocks_for,
+)
 from mcframe.report.pictures.curves import curves_figure
 from mcframe.report.pictures.plans import Plan, keyed_figure
 from mcframe.report.pictures.style import literal

@@ -1,6 +1,5 @@
 """A small world as a graph: circles for states, dots for actions, arrows for outcomes."""
 
-from mcframe.worlds.world import known_model
 import textwrap
 
 import numpy as np
@@ -14,9 +13,8 @@ from mcframe.report.layout.graphs import Edge, Graph
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, room
 from mcframe.report.text import COLOURS
 from mcframe.worlds.grid import Role
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, known_model
 
 RADIUS, MARGIN, FAINT = 0.36, 0.55, "#8c8c8c"
 

@@ -6,8 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe.report.layout.boards import FEW_STATES
-from mcframe.report.naming import likeliest
-from mcframe.report.naming import action_axis, as_numbers, state_axis
+from mcframe.report.naming import action_axis, as_numbers, likeliest, state_axis
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks
 from mcframe.report.text import figures
 from mcframe.worlds.names import state_label

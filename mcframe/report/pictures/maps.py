@@ -12,8 +12,7 @@ from matplotlib.ticker import FuncFormatter
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.messages import words
 from mcframe.report.layout.boards import MOST_ARROWS, Board, titled
-from mcframe.report.naming import likeliest
-from mcframe.report.naming import action_labels, as_numbers, directions, part_name, signs
+from mcframe.report.naming import action_labels, as_numbers, directions, likeliest, part_name, signs
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks, room
 from mcframe.report.text import COLOURS, brief, figures
 from mcframe.worlds.grid import MOVES, Role

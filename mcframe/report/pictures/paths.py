@@ -12,10 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from mcframe._util.arrays import Floats
 from mcframe.messages import words
 from mcframe.report.episodes import Episode
+from mcframe.report.layout.trails import Ground
 from mcframe.report.naming import state_axis
 from mcframe.report.pictures import maps
 from mcframe.report.pictures.style import INK, SERIES, fitted_title, literal, name_ticks
-from mcframe.report.layout.trails import Ground
 from mcframe.worlds.names import state_label
 from mcframe.worlds.world import World
 

@@ -1,6 +1,6 @@
 """A sheet's panels for a world of any layout, and how they are arranged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,23 +11,30 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from rich.cells import cell_len
 
-from mcframe._util.arrays import Bools, Floats, Ints
+from mcframe._util.arrays import Floats, Ints
 from mcframe.messages import words
 from mcframe.report import naming
+from mcframe.report.blocks import (
+    WRONG,
+    WRONG_ACTION,
+    ActionValues,
+    Block,
+    Curve,
+    Paths,
+    Policy,
+    States,
+    WorldMap,
+)
 from mcframe.report.layout import Layout, boards
 from mcframe.report.layout.boards import FEW_STATES, MOST_ARROWS
-from mcframe.report.pictures.curves import draw_curve
-from mcframe.worlds.world import model_of
-from collections.abc import Iterable
-from mcframe.report.blocks import WRONG, WRONG_ACTION, ActionValues, Block, Curve, Paths, Policy, States, Values, WorldMap
 from mcframe.report.naming import tile_key
 from mcframe.report.pictures import action_values, graphs, lines, maps, paths
+from mcframe.report.pictures.curves import draw_curve
 from mcframe.report.pictures.style import INK, literal, titled_figure
 from mcframe.report.text import COLOURS
 from mcframe.worlds.grid import Role
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
-from mcframe.worlds.world import World
+from mcframe.worlds.world import model_of
 
 MOST_PANELS_OF_Q, MOST_TILES = 12, 16
 SLIDE = 1.6
@@ -45,7 +52,9 @@ class Plan:
         self.alone: list[Draw] = []
         self.notes = [board.note for board in layout.boards[:1]] + [naming.action_key(self.world)]
         self.key = _key(layout)
-        sizes = [graphs.size_of(layout.graph)] if layout.graph else [*map(maps.size_of, layout.boards)]
+        sizes = (
+            [graphs.size_of(layout.graph)] if layout.graph else [*map(maps.size_of, layout.boards)]
+        )
         self.listed = [] if layout.boards or layout.line is not None else layout.listed(FEW_STATES)
         height = 3.6 if layout.line is not None else 1.2 + 0.2 * len(self.listed)
         self.size = np.max(sizes or [(5.0, max(3.0, height))], axis=0)
@@ -127,7 +136,12 @@ class Plan:
         wrong = np.isin(layer.flags or [""] * len(policy), (WRONG_ACTION, WRONG))
         if wrong.any():
             title = words("{title} (✖ not optimal)", title=title)
-        given: dict[str, Any] = {"world": self.world, "policy": policy, "title": title, "wrong": wrong}
+        given: dict[str, Any] = {
+            "world": self.world,
+            "policy": policy,
+            "title": title,
+            "wrong": wrong,
+        }
         if layout.boards:
             self._on_boards(maps.draw_policy, **given)
         elif layout.graph:
@@ -152,7 +166,9 @@ class Plan:
         elif self.layout.is_pooled and (model := model_of(self.world)):
             board, totals = boards.by_cell(model, self.layout.boards[0], visits.sum(axis=1))
             title = words("{title}, of all states in a cell", title=title)
-            self.sets[0].append(partial(maps.draw_visits, board=board, visits=totals[:, None], title=title))
+            self.sets[0].append(
+                partial(maps.draw_visits, board=board, visits=totals[:, None], title=title)
+            )
         else:
             self._on_boards(maps.draw_visits, visits=visits, title=title)
 

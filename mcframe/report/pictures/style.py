@@ -1,6 +1,5 @@
 """How pictures look, and how they are saved."""
 
-import logging
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,8 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from rich.console import Console
-from rich.text import Text
 
 from mcframe._util import files
 from mcframe.messages.languages import ENGLISH, language, speaking

@@ -8,7 +8,6 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from mcframe._util.arrays import Ints
 from mcframe.report.layout.boards import Board
 from mcframe.report.naming import is_number
 from mcframe.report.text import COLOURS, printable
@@ -106,5 +105,3 @@ def arrange(panels: Panels, width: int) -> list[Text]:
 
 def span(lines: list[Text]) -> int:
     return max(line.cell_len for line in lines)
-
-

@@ -1,23 +1,18 @@
 """Sample episodes in a terminal."""
 
-from mcframe.report.layout import Layout
-from mcframe.report.blocks import Paths
-from collections.abc import Sequence
-
 import numpy as np
 from rich.console import Console
 
-from mcframe._util.arrays import Floats
 from mcframe.messages import sentences, words
+from mcframe.report.blocks import Paths
 from mcframe.report.episodes import Episode
+from mcframe.report.layout import Layout
 from mcframe.report.layout.entities import initial
+from mcframe.report.layout.trails import Ground
 from mcframe.report.terminal.panels import fits, marked, span
-from mcframe.report.terminal.screen import room, say, show_listing, show_panels
-from mcframe.report.text import figures
-from mcframe.report.layout.trails import Ground, ground
+from mcframe.report.terminal.screen import room, say, show_panels
 from mcframe.worlds.grid import ARROWS, MOVES, Cell
-from mcframe.worlds.names import state_label, state_name
-from mcframe.worlds.world import World
+from mcframe.worlds.names import state_label
 
 # Of a longer episode, the steps that are spelled out at either end.
 FIRST_STEPS, LAST_STEPS = 16, 4
@@ -26,7 +21,7 @@ JUMP, END, CUT = "x", "*", "?"
 
 
 def show_paths(console: Console, block: Paths) -> None:
-    world, episodes, floor = block.layout.world, block.episodes, block.layout.ground
+    episodes, floor = block.episodes, block.layout.ground
     say(console, f"\n{block.title}", "bold")
     for number, episode in enumerate(episodes, 1):
         say(console, words("Episode {number}: {outcome}.", number=number, outcome=str(episode)))

@@ -4,7 +4,19 @@ import numpy as np
 from rich.console import Console
 
 from mcframe.messages import words
-from mcframe.report.blocks import ActionValues, Curve, Medium, Paths, Report, SideBySide, States, Table, Text, WorldMap, blocks_for
+from mcframe.report.blocks import (
+    ActionValues,
+    Curve,
+    Medium,
+    Paths,
+    Report,
+    SideBySide,
+    States,
+    Table,
+    Text,
+    WorldMap,
+    blocks_for,
+)
 from mcframe.report.cells import action_value_table
 from mcframe.report.terminal import states
 from mcframe.report.terminal.paths import show_paths

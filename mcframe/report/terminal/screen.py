@@ -1,22 +1,16 @@
 """Prints lines, tables and panels to a terminal or a pipe."""
 
-from rich.console import ConsoleOptions, RenderResult
-from rich.measure import Measurement
-from rich.cells import cell_len
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.measure import Measurement
 from rich.table import Column, Table
 from rich.text import Text
 
-from mcframe._util.arrays import Bools, Floats
-from mcframe.messages import sentences, words
 from mcframe.messages.line_breaks import has_chinese, wrap
-from mcframe.report.terminal.panels import Panels, arrange, fits, panel, span
-from mcframe.report.text import figures, printable
-from mcframe.worlds.names import state_name
-from mcframe.worlds.world import World, on_exits
+from mcframe.report.terminal.panels import Panels, arrange
+from mcframe.report.text import printable
 
 PIPE_WIDTH = 160
 

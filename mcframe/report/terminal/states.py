@@ -36,7 +36,10 @@ def show_states(console: Console, block: States) -> None:
         if layer not in printed and isinstance(layer, Values):
             ends = np.fmin.reduce(layer.numbers), np.fmax.reduce(layer.numbers)
             low, high = figures(np.array(ends))
-            say(console, words("{name} run from {low} to {high}.", name=layer.title, low=low, high=high))
+            say(
+                console,
+                words("{name} run from {low} to {high}.", name=layer.title, low=low, high=high),
+            )
     if len(printed) < len(block.layers):
         no_room = words("There is no room for all of it here; --json and --plot have every state.")
         say(console, f"{no_room}\n")
@@ -129,7 +132,9 @@ def _draw_parts(console: Console, block: SideBySide) -> bool:
     width = block.columns or len(parts)
     _show_key(console, parts[0].states.layout, with_tiles=False)
     for layers in zip(*(part.states.layers for part in parts), strict=True):
-        drawn = [_panels(console, p.states.layout, one) for p, one in zip(parts, layers, strict=True)]
+        drawn = [
+            _panels(console, p.states.layout, one) for p, one in zip(parts, layers, strict=True)
+        ]
         panels = [
             (titled(part.title, part.states.layout.charts[place]), own[place])
             for place in range(len(drawn[0]))

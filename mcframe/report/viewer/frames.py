@@ -9,17 +9,14 @@ from mcframe._util.arrays import Ints
 from mcframe.judge.exact.grading import Grader
 from mcframe.judge.verdict import interim
 from mcframe.learn.learner import Snapshot
-from mcframe.messages import Finding, Message, words
+from mcframe.messages import Finding, words
 from mcframe.report import episodes, wording
 from mcframe.report.layout import Layout, boards, layout_of
-from mcframe.worlds.world import model_of
 from mcframe.report.viewer.layout import pool
 from mcframe.results import fields
 from mcframe.results.result import Result
-from mcframe.worlds.model.model import Model
-from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import epsilon_greedy, start_value
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, model_of
 
 SAMPLE_PATHS, PATH_STEPS = 5, 80
 

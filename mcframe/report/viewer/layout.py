@@ -4,25 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Ints
+from mcframe._util.arrays import Floats, Ints
 from mcframe.messages import words
 from mcframe.report import naming
 from mcframe.report.layout import boards, layout_of
-from mcframe.report.layout.trails import Ground
-from mcframe.worlds.world import model_of
-from mcframe._util.arrays import Floats
 from mcframe.report.layout.graphs import Graph
+from mcframe.report.layout.trails import Ground
 from mcframe.worlds.grid import MOVES
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label, state_name
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, model_of
 
 MOST_PAIRS = 1_000_000
 # Of a world with many holdings or charts, a page gets so many boards, with so many cells in all.
 MOST_BOARDS, MOST_CELLS = 256, 300_000
 
 
-def layout(world: World, samples: Ints | None = None, values: Floats | None = None) -> dict[str, Any]:
+def layout(
+    world: World, samples: Ints | None = None, values: Floats | None = None
+) -> dict[str, Any]:
     model, states = world.model, range(world.model.n_states)
     whole, known = boards.whole_map(world), model_of(world)
     most = min(MOST_BOARDS, MOST_CELLS // whole.grid.tile_at.size) if whole else MOST_BOARDS

@@ -1,11 +1,9 @@
 """A page as one file, with its styles, its scripts and its data in it."""
 
-from mcframe.report.text import printable
 import base64
 import json
 import posixpath
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from jinja2 import Environment, PackageLoader
 
 from mcframe.messages import translated, words
 from mcframe.messages.languages import ENGLISH, language
+from mcframe.report.text import printable
 
 SCRIPTS = Path(__file__).parent / "scripts"
 _WORDED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')

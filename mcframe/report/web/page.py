@@ -1,15 +1,28 @@
 """A report as one web page that needs nothing else."""
 
 import base64
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from mcframe._util import files
-from mcframe.messages import words
-from mcframe.report.blocks import ActionValues, Block, Curve, Medium, Paths, Policy, Report, Section, SideBySide, States, Table, Text, Values, Viewer, WorldMap, blocks_for
+from mcframe.report.blocks import (
+    ActionValues,
+    Block,
+    Curve,
+    Medium,
+    Policy,
+    Report,
+    Section,
+    States,
+    Table,
+    Text,
+    Values,
+    Viewer,
+    WorldMap,
+    blocks_for,
+)
 from mcframe.report.cells import action_value_table, axes_key, cell_texts, tiles_key
 from mcframe.report.layout.boards import Board, titled
 from mcframe.report.text import COLOURS
@@ -55,7 +68,9 @@ def _items(block: Block) -> list[Item]:
         case States(layout=layout) if layout.charts and not layout.is_pooled:
             if max(board.grid.tile_at.size for board in layout.charts) > MOST_CELLS:
                 return []
-            maps = [[_map(block, board, layer) for layer in block.layers] for board in layout.charts]
+            maps = [
+                [_map(block, board, layer) for layer in block.layers] for board in layout.charts
+            ]
             keys = axes_key(layout), tiles_key(layout), layout.charts[0].note, block.key
             notes = [item for key in keys for item in _items(Text(key, "faint"))]
             return [*({"kind": "maps", "maps": row} for row in maps), *notes]
@@ -73,7 +88,11 @@ def _map(block: States, board: Board, layer: Policy | Values) -> Item:
         return text or grid.symbols[tile], " ".join(filter(None, styles))
 
     rows = [[cell(r, c) for c in range(len(board.columns))] for r in range(len(board.rows))]
-    return {"title": titled(layer.title, board), "columns": board.columns, "rows": [*zip(board.rows, rows, strict=True)]}
+    return {
+        "title": titled(layer.title, board),
+        "columns": board.columns,
+        "rows": [*zip(board.rows, rows, strict=True)],
+    }
 
 
 def _picture(blocks: list[Block], place: int) -> Iterator[Item]:

@@ -1,7 +1,7 @@
 import pytest
 
 import mcframe
-from mcframe.report import boards
+from mcframe.report.layout import boards
 from mcframe.worlds.grid import Holding, Role
 from mcframe.worlds.language import inventory
 from mcframe.worlds.language import inventory as holdings
