@@ -37,7 +37,7 @@ def print_json(fields: dict[str, Any]) -> None:
 def present(
     thing: Any,
     json: bool,
-    *,
+    *rest: Any,
     plot: Path | None = None,
     csv: Path | None = None,
     html: Path | None = None,
@@ -46,7 +46,7 @@ def present(
     is_printed: bool = True,
 ) -> None:
     """Print it, and write its files even if nobody reads what is printed."""
-    asked = Asked(paths, q)
+    asked, json = Asked(paths, q), rest[0] if rest else json
     try:
         if is_printed and json:
             print_json(_with_paths(thing, paths) if paths else thing.to_dict())

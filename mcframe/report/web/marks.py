@@ -1,0 +1,1 @@
+from mcframe.report.outputs import write_page as write_marks
