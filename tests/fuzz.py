@@ -140,9 +140,9 @@ def setting(data):
     json.dumps([parameters.plain(), parameters.gamma(1)], allow_nan=False)
 
 
-def shown(show):
+def shown():
     saved = mcframe.load(SCRATCH / "file")
-    show(screen(), saved)
+    show(saved, screen())
     json.dumps(saved.to_dict(), allow_nan=False)
 
 
@@ -157,7 +157,7 @@ def run(data):
                     changed.writestr(
                         member, content if member.encode() == name else sound.read(member)
                     )
-    shown(show_result)
+    shown()
 
 
 def store(data):
@@ -170,7 +170,7 @@ def store(data):
         with closing(sqlite3.connect(SCRATCH / "file")) as connection, connection:
             connection.execute("PRAGMA synchronous = OFF")
             connection.execute(f"{update} WHERE rowid = 1", [data[1:].decode("utf-8", "replace")])
-    shown(show_comparison)
+    shown()
 
 
 def seeds(target):

@@ -7,7 +7,7 @@ from mcframe._util.errors import Refusal, reason_of
 from mcframe.book import coin, dense, episode_length, exploration, one_episode, soft, worked
 from mcframe.book.report import Report, policy_text
 from mcframe.messages.languages import language, speaking
-from mcframe.report.destinations import check_picture
+from mcframe.report.destinations import check_picture, not_ours
 from mcframe.report.pictures.style import save, styled
 
 FIGURES = {
@@ -40,6 +40,10 @@ def recompute(name: str, folder: Path, kind: str, path: Path | None = None) -> t
         with styled(), speaking(spoken):
             report = FIGURES[name]()
     for file, rows in report.policies.items():
+        if (folder / file).exists() and files.head(folder / file, 999) != policy_text(
+            rows
+        ).encode():
+            raise not_ours(folder / file)
         with files.replacing(folder / file) as policy:
             policy.write(policy_text(rows).encode())
     return report, path

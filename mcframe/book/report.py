@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 
 from mcframe._util.arrays import Bools, Floats
 from mcframe.messages import words
+from mcframe.report import blocks
+from mcframe.report.blocks import Text
 
 PRINTED = json.loads(Path(__file__).with_name("printed.json").read_text(encoding="utf-8"))
 
@@ -42,6 +44,19 @@ class Report:
     @property
     def score(self) -> str:
         return words(self.compared, k=sum(self.matches), n=len(self.matches), **self.details)
+
+    def contents(self, folder: Path) -> blocks.Report:
+        """`folder` is where the `policies` were written."""
+        yield Text(self.title, "heading")
+        yield blocks.Picture(self.picture)
+        for table in self.tables:
+            yield from (Text(f"\n{table.title}"), blocks.Table(table.headings, table.rows))
+        yield from map(Text, ("", self.score, *self.findings, ""))
+        if self.policies and folder != Path():
+            yield Text(words("To get these yourself, in the folder {folder}:", folder=folder))
+        else:
+            yield Text(words("To get these yourself:"))
+        yield from (Text(f"    {command}", "code") for command in self.commands)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -6,7 +6,9 @@ import typer
 from mcframe._util.errors import Refusal
 from mcframe.cli import flags, output
 from mcframe.messages import words
-from mcframe.report.terminal.screen import say, say_whole, show_listing
+from mcframe.report.blocks import Block, Only, Section, Text
+from mcframe.report.terminal.printing import print_report
+from mcframe.report.terminal.screen import say_whole
 from mcframe.results.fields import FORMAT
 
 NUMBER_HELP = "5.2 to 5.8, dense-rewards, or all."
@@ -18,6 +20,7 @@ def figure(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the pictures.")] = Path(),
     format: Annotated[str, typer.Option(metavar="png|svg|pdf", help="Their kind.")] = "png",
     plot: Annotated[Path | None, flags.file("--plot", PLOT_HELP)] = None,
+    html: flags.Html = None,
     json: flags.Json = False,
 ) -> None:
     from mcframe.book.figures import FIGURES, recompute
@@ -32,28 +35,20 @@ def figure(
         raise Refusal(
             "--plot names the picture of one figure. For all of them, name a folder with --out."
         )
+    output.check_files(None, html=html)
     console, reports = output.results(), []
+    page: list[Block | Only] = [Text(words("Figures of chapter 5"), "title")]
     for name in FIGURES if number == "all" else [number]:
         report, path = recompute(name, out, format, plot)
         reports.append({"figure": name, "file": str(path), **report.to_dict()})
-        if json:
-            continue
-        say(console, report.title, "bold")
-        for table in report.tables:
-            say(console, f"\n{table.title}")
-            show_listing(console, table.headings, table.rows)
-        console.print()
-        for line in (report.score, *report.findings):
-            say(console, line)
-        console.print()
-        if report.policies and out != Path():
-            say(console, words("To get these yourself, in the folder {folder}:", folder=out))
-        else:
-            say(console, words("To get these yourself:"))
-        print(*(f"    {command}" for command in report.commands), sep="\n")
-        say_whole(
-            console,
-            words("Wrote {files:and}", files=[path, *(out / f for f in report.policies)]) + "\n",
-        )
+        page += [Section(), *report.contents(out)]
+        if not json:
+            print_report(console, report.contents(out))
+            written = [path, *(out / file for file in report.policies)]
+            say_whole(console, words("Wrote {files:and}", files=written) + "\n")
+    if html:
+        from mcframe.report.web.page import write_page
+
+        write_page(page, html)
     if json:
         output.print_json({"format": FORMAT, "figures": reports})

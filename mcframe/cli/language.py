@@ -1,7 +1,6 @@
-"""--lang, and help and usage errors in that language."""
+"""--lang: which language a command speaks."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,42 +10,11 @@ from typing import Any
 
 from mcframe._util.errors import Refusal
 from mcframe.cli.streams import warn
-from mcframe.messages import Message, languages, translatable, translated, words
+from mcframe.messages import Message, languages, translated
 from mcframe.messages.languages import ENGLISH, VARIABLE
-from mcframe.messages.line_breaks import chinese_breaks
 
 HELP = "The language: en or zh. By default, that of MCFRAME_LANG or the locale."
 
-# typer words its errors in English as it raises them, so they are known by their shape.
-USAGE_ERRORS = (
-    translatable("No such option: {name} (Possible options: {names})"),
-    translatable("No such option: {name}"),
-    translatable("No such command {name}. Did you mean {names}?"),
-    translatable("No such command {name}."),
-    translatable("Missing command."),
-    translatable("Missing argument {name}."),
-    translatable("Missing option {name}."),
-    translatable("Option {name} requires an argument."),
-    translatable("Option {name} requires {n} arguments."),
-    translatable("Option {name} does not take a value."),
-    translatable("Got unexpected extra argument(s) ({names})"),
-    translatable("Invalid value for {name}: {kind} {path} is not readable."),
-    translatable(
-        "Invalid value for {name}: Input should be a valid number, unable to parse string "
-        "as a number"
-    ),
-    translatable("Invalid value for {name}: {cause}"),
-)
-TYPERS_WORDS = (
-    "ARGUMENTS_PANEL_TITLE",
-    "OPTIONS_PANEL_TITLE",
-    "COMMANDS_PANEL_TITLE",
-    "ERRORS_PANEL_TITLE",
-    "DEFAULT_STRING",
-    "REQUIRED_LONG_STRING",
-    "ABORTED_TEXT",
-    "RICH_HELP",
-)
 _composed: dict[str, Callable[[], str]] = {}
 
 
@@ -58,8 +26,7 @@ def chosen(arguments: Sequence[str]) -> Iterator[None]:
     if spoken:
         os.environ[VARIABLE] = spoken
     try:
-        with _typer_translated():
-            yield
+        yield
     finally:
         os.environ.pop(VARIABLE, None)
         os.environ.update({} if before is None else {VARIABLE: before})
@@ -80,25 +47,6 @@ def composed(wording: Callable[[], str]) -> str:
 
 def help_text(english: str | None) -> Any:
     return english and (_composed[english]() if english in _composed else translated(english))
-
-
-@contextmanager
-def usage_errors() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if hasattr(error, "format_message") and languages.language() != ENGLISH:
-            message = _reworded(error.format_message())
-            error.format_message = lambda: message
-        raise
-
-
-def _reworded(message: str) -> str:
-    for template in USAGE_ERRORS:
-        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(template))
-        if found := re.fullmatch(pattern, message, re.DOTALL):
-            return words(template, **found.groupdict())
-    return message
 
 
 def _language(arguments: Sequence[str]) -> str | None:
@@ -131,21 +79,3 @@ def _language(arguments: Sequence[str]) -> str | None:
 def _narrow_encoding() -> str | None:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return None if "中文".encode(encoding, "ignore") else encoding
-
-
-@contextmanager
-def _typer_translated() -> Iterator[None]:
-    if languages.language() == ENGLISH:
-        yield
-        return
-    from typer import rich_utils
-
-    usual = {name: text for name, text in vars(rich_utils).items() if name in TYPERS_WORDS}
-    vars(rich_utils).update({name: translated(text) for name, text in usual.items()})
-    # Our own "Error" is a distance from the exact value.
-    rich_utils.ERRORS_PANEL_TITLE = words("Usage error")
-    try:
-        with chinese_breaks(True):
-            yield
-    finally:
-        vars(rich_utils).update(usual)

@@ -1,6 +1,7 @@
 """Where our commands depart from typer's."""
 
 from collections import Counter
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
+from mcframe._util.errors import Refusal
 from mcframe.cli import language
 from mcframe.cli.streams import warn
-from mcframe.messages import Message, translated, words
+from mcframe.messages import Message, languages, suggestion
 
 
 class _Translated(TyperCommand if TYPE_CHECKING else object):  # type: ignore[misc]
@@ -18,36 +20,35 @@ class _Translated(TyperCommand if TYPE_CHECKING else object):  # type: ignore[mi
 
     def __init__(self, *given: Any, **named: Any) -> None:
         super().__init__(*given, **named)
-        # A plugin may have had the flag first.
-        if not any("--lang" in parameter.opts for parameter in self.params):
-            self.params.append(copy(_language_flag()))
+        self.params.append(copy(_language_flag()))
 
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_plain_switches(super().get_params(ctx))
 
-    def make_context(self, *given: Any, **named: Any) -> Any:
-        with language.usage_errors():
-            return super().make_context(*given, **named)
-
-    def format_usage(self, ctx: Any, formatter: Any) -> None:
-        typers = self.options_metavar, getattr(self, "subcommand_metavar", None)
-        pieces = " ".join(
-            translated(p) if p in typers else p for p in self.collect_usage_pieces(ctx)
-        )
-        formatter.write_usage(ctx.command_path, pieces, words("Usage: "))
+    def make_context(self, name: Any, args: list[str], *given: Any, **named: Any) -> Any:
+        # With no arguments, typer prints the help by raising an error.
+        with _usage_errors() if args else nullcontext():
+            return super().make_context(name, args, *given, **named)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        parameters = self.get_params(ctx)
-        for part in (self, *getattr(self, "commands", {}).values(), *parameters):
-            part.help = language.help_text(part.help)
-            part.rich_help_panel = language.help_text(getattr(part, "rich_help_panel", None))
-        super().format_help(ctx, formatter)
+        if _is_english():
+            super().format_help(ctx, formatter)
+        else:
+            from mcframe.cli.help import print_help
+
+            print_help(self, ctx)
 
 
 class Group(_Translated, TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        with language.usage_errors():
+        with _usage_errors():
             return super().invoke(ctx)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if not (_is_english() or args[0] in self.commands or ctx.resilient_parsing):
+            guess = suggestion(args[0], self.commands)
+            raise Refusal("There is no command `{name}`.{guess:?}", name=args[0], guess=guess)
+        return super().resolve_command(ctx, args)
 
 
 class Command(_Translated, TyperCommand):
@@ -70,6 +71,18 @@ class Command(_Translated, TyperCommand):
                     ]
                 )
         return super().parse_args(ctx, args)
+
+
+def _is_english() -> bool:
+    return languages.language() == languages.ENGLISH
+
+
+def _usage_errors() -> AbstractContextManager[None]:
+    if _is_english():
+        return nullcontext()
+    from mcframe.cli.help import usage_errors
+
+    return usage_errors()
 
 
 @cache

@@ -1,6 +1,8 @@
 import os
+import tempfile
 import threading
 import webbrowser
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +31,7 @@ def play(
     option: flags.Options = None,
 ) -> None:
     # aiohttp takes long to import, and no other command needs it.
-    from mcframe.play.catalog import Offer, sheet_of
+    from mcframe.play.catalog import Catalog, sheet_of
     from mcframe.play.requests import Sheet
     from mcframe.play.server import serve
 
@@ -37,7 +39,10 @@ def play(
         print(url, flush=True)
         say_whole(output.messages(), words("Open this address in a browser. Ctrl-C stops."), "dim")
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            page = _redirect(
+                url, Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="mcframe-")))
+            )
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
 
     output.warn(context.obj.problems)
     if world is None and (changes or gamma is not None):
@@ -52,7 +57,7 @@ def play(
         given = sheet_of(path) if path else flags.open_world(context, world, gamma, changes)
     if isinstance(given, World) and given.text is not None:
         given, world = Sheet(given.name, given.text, is_given=True), None
-    offer = Offer(
+    catalog = Catalog(
         registry=context.obj,
         given=given,
         path=world,
@@ -60,4 +65,19 @@ def play(
         changes=tuple(changes or ()),
         options=run_flags.with_options({}, option, context.obj),
     )
-    serve(offer, port, announce)
+    with ExitStack() as cleanup:
+        serve(catalog, port, announce)
+
+
+def _redirect(url: str, folder: Path) -> str:
+    """The address of a private page that leads to `url`.
+
+    Other users can read a browser's command line, so the token must not be on it.
+    """
+    (page := folder / "play.html").touch(0o600)
+    page.write_text(
+        f'<!doctype html><meta http-equiv="refresh" content="0;url={url}">'
+        f'<a href="{url}">mcframe play</a>',
+        "utf-8",
+    )
+    return page.as_uri()

@@ -24,13 +24,13 @@ from mcframe.worlds.world import World
 
 MOST_BYTES = 2**20
 
-PLAY_NOT_OFFERED = translatable(
+NOT_OFFERED = translatable(
     "`{name}` can't be chosen from a page. Give it on the command line of `mcframe play`."
 )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Offer:
+class Catalog:
     """`given` is the command line's world: a file's text, which may have faults, or a World."""
 
     registry: Registry
@@ -79,7 +79,7 @@ class Offer:
         options = {f"{p.name}.{o.name}": o for p in self.registry.learners for o in p.options}
         allowed = _settings() | {key: o for key, o in options.items() if not _is_text(o)}
         for key in typed.keys() - allowed.keys():
-            raise Refusal(PLAY_NOT_OFFERED, name=key)
+            raise Refusal(NOT_OFFERED, name=key)
         given = {key: parse(allowed[key], text.strip()) for key, text in typed.items()}
         fixed = {key: value for key, value in self.options.items() if key not in allowed}
         chosen = {role: given[role] for role in ROLES.values() if role in given}
@@ -98,7 +98,7 @@ class Offer:
         if sheet.is_given and isinstance(self.given, World):
             return self.given
         if (source := named_sources(self.registry).get(sheet.name)) is None:
-            raise Refusal(PLAY_NOT_OFFERED, name=sheet.name)
+            raise Refusal(NOT_OFFERED, name=sheet.name)
         return make_world(source, sheet.name, None, (), self.registry)
 
 

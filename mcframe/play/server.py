@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import re
 import secrets
 import socket
 import sys
@@ -12,12 +13,15 @@ from contextlib import suppress
 from aiohttp import WSMsgType, web
 
 from mcframe._util.errors import Refusal
-from mcframe.messages import Message, translatable
-from mcframe.play.catalog import MOST_BYTES, Offer
+from mcframe.messages import translatable, words
+from mcframe.play.catalog import MOST_BYTES, Catalog
 from mcframe.plugin import pickling
 from mcframe.report.web.bundle import render
 
 HOST, USUAL_PORT = "127.0.0.1", 8505
+LOCAL_HOSTS = r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?"
+# A browser sends the cookies of every program on localhost, whatever its port.
+LONGEST_HEADER = 2**20
 MOST_WORKERS = 12
 LONGEST_ANSWER = 2**28
 HEADERS = {
@@ -29,12 +33,19 @@ HEADERS = {
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
-def serve(offer: Offer, port: int | None, on_listening: Callable[[str], None]) -> None:
+def serve(catalog: Catalog, port: int | None, on_listening: Callable[[str], None]) -> None:
     """Until Ctrl-C. With no port it takes the usual one, for which the browser keeps the text."""
     with _listening(port) as listener:
-        server = Server(offer, listener.getsockname()[1])
+        server = Server(catalog, listener.getsockname()[1])
         on_listening(f"http://{HOST}:{server.port}/?token={server.token}")
-        web.run_app(server.app, sock=listener, print=None, access_log=None, shutdown_timeout=0.1)
+        web.run_app(
+            server.app,
+            sock=listener,
+            print=None,
+            access_log=None,
+            shutdown_timeout=0.1,
+            max_field_size=LONGEST_HEADER,
+        )
 
 
 def _listening(port: int | None) -> socket.socket:
@@ -43,23 +54,23 @@ def _listening(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listening(0)
-        code = (
+        refusal = (
             translatable("Port {port} is in use. Choose another, or let --port 0 pick a free one.")
             if error.errno == errno.EADDRINUSE
             else translatable(
                 "Port {port} can't be used. Choose another, or let --port 0 pick a free one."
             )
         )
-        raise Refusal(code, port=port) from None
+        raise Refusal(refusal, port=port) from None
 
 
 class Server:
     spare: asyncio.Task[Process]
 
-    def __init__(self, offer: Offer, port: int) -> None:
+    def __init__(self, catalog: Catalog, port: int) -> None:
         self.port, self.token = port, secrets.token_urlsafe(24)
-        self.page = render("play", offer.described() | {"launch": secrets.token_hex(8)})
-        self.pickled_offer = pickling.dumps(offer)
+        self.page = render("play", catalog.described() | {"launch": secrets.token_hex(8)})
+        self.pickled_catalog = pickling.dumps(catalog)
         self.n_sockets = 0
         self.app = web.Application(middlewares=[self._guard], client_max_size=1024)
         self.app.add_routes([web.get("/", self._page), web.get("/worker", self._worker)])
@@ -71,15 +82,13 @@ class Server:
         # A browser names the origin of every socket, but not of a page that is typed in.
         origin = request.headers.get("Origin", f"http://{host}" if request.path == "/" else None)
         token = request.query.get("token", "").encode("utf-8", "replace")
-        ours = [f"{name}:{self.port}".removesuffix(":80") for name in (HOST, "localhost")]
-        is_local = host in ours and origin == f"http://{host}"
+        # Any port will do, since one that is forwarded here may have another number.
+        is_local = re.fullmatch(LOCAL_HOSTS, host or "") and origin == f"http://{host}"
         if not (is_local and secrets.compare_digest(token, self.token.encode())):
             raise web.HTTPForbidden(
-                text=str(
-                    Message(
-                        "This playground is only for the person who started it. Open the whole "
-                        "address that `mcframe play` printed."
-                    )
+                text=words(
+                    "This playground is only for the person who started it. Open the whole "
+                    "address that `mcframe play` printed."
                 ),
                 headers=HEADERS,
             )
@@ -92,16 +101,8 @@ class Server:
         page = web.WebSocketResponse(max_msg_size=2 * MOST_BYTES, compress=False)
         await page.prepare(request)
         if self.n_sockets >= MOST_WORKERS:
-            await page.send_json(
-                {
-                    "kind": "error",
-                    "text": str(
-                        Message(
-                            "Too many pages of this playground are open. Close one, and try again."
-                        )
-                    ),
-                }
-            )
+            text = words("Too many pages of this playground are open. Close one, and try again.")
+            await page.send_json({"kind": "error", "text": text})
             return page
         self.n_sockets += 1
         starting, self.spare = self.spare, asyncio.create_task(self._start())
@@ -117,12 +118,12 @@ class Server:
 
     async def _start(self) -> Process:
         # With -P, no file in the user's folder can stand in for a module.
-        command = sys.executable, "-P", "-m", "mcframe.play.worker", str(len(self.pickled_offer))
+        command = sys.executable, "-P", "-m", "mcframe.play.worker", str(len(self.pickled_catalog))
         worker = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, limit=LONGEST_ANSWER, start_new_session=True
         )
         assert worker.stdin
-        worker.stdin.write(self.pickled_offer)
+        worker.stdin.write(self.pickled_catalog)
         return worker
 
     async def _keep_a_spare(self, _: web.Application) -> AsyncIterator[None]:
@@ -147,12 +148,12 @@ async def _pass_answers(worker: Process, page: web.WebSocketResponse) -> None:
     with suppress(ConnectionError):
         async for line in worker.stdout:
             await page.send_frame(line, WSMsgType.TEXT)
-        died = Message(
+        died = words(
             "The process that did this work ended suddenly, with status {status}. A plugin may "
             "have crashed, or memory run out. Your text is safe.",
             status=await worker.wait(),
         )
-        await page.send_json({"kind": "error", "text": str(died), "is_final": True})
+        await page.send_json({"kind": "error", "text": died, "is_final": True})
     await page.close()
 
 

@@ -50,7 +50,7 @@ class _Stepper(Tracer):
         }
 
 
-class Lesson:
+class Session:
     """Single episodes are interpreted, so that they needn't wait for the compiler."""
 
     def __init__(self, job: Job, send: Callable[..., None]) -> None:

@@ -19,11 +19,11 @@ import msgspec
 
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.judge.verdict import grader_for
-from mcframe.messages import Message
+from mcframe.messages import Message, words
 from mcframe.play import requests
-from mcframe.play.catalog import Offer
+from mcframe.play.catalog import Catalog
 from mcframe.play.driving import SteeredAgent
-from mcframe.play.session import Lesson
+from mcframe.play.session import Session
 from mcframe.report.viewer.frames import Framer
 from mcframe.report.viewer.layout import layout
 from mcframe.report.web.bundle import as_json
@@ -32,13 +32,13 @@ from mcframe.worlds.world import World
 
 
 class Worker:
-    def __init__(self, offer: Offer, answers: BinaryIO) -> None:
-        self.offer, self.answers = offer, answers
+    def __init__(self, catalog: Catalog, answers: BinaryIO) -> None:
+        self.catalog, self.answers = catalog, answers
         self.waiting: SimpleQueue[bytes] = SimpleQueue()
         self.paused = threading.Event()
         self.world: World | None = None
         self.agent: SteeredAgent | None = None
-        self.lesson: Lesson | None = None
+        self.session: Session | None = None
 
     def send(self, kind: str, **fields: Any) -> None:
         self.answers.write(as_json({"kind": kind, **fields}).encode() + b"\n")
@@ -58,20 +58,13 @@ class Worker:
         try:
             self._do(msgspec.json.decode(line, type=requests.Request))
         except msgspec.DecodeError as error:
-            self.send(
-                "error",
-                text=str(
-                    Message(
-                        "The page sent a request that makes no sense: {cause}", cause=str(error)
-                    )
-                ),
-            )
+            text = words("The page sent a request that makes no sense: {cause}", cause=str(error))
+            self.send("error", text=text)
         except InputError as error:
             self.send("error", **_placed(error))
         except MemoryError:
             self.send(
-                "error",
-                text=str(Message("Out of memory. Use a smaller world, or shorter episodes.")),
+                "error", text=words("Out of memory. Use a smaller world, or shorter episodes.")
             )
         except Exception as error:
             traceback.print_exc()
@@ -83,7 +76,7 @@ class Worker:
         match request:
             case requests.Open():
                 self.world = self.agent = None
-                self.world = world = self.offer.open(request.world)
+                self.world = world = self.catalog.open(request.world)
                 self.send("world", layout=layout(world), warnings=world.warnings)
                 self.send("exact", exact=Framer(world, grader_for(world, None)).exact())
             case requests.Drive() if self.world:
@@ -92,24 +85,24 @@ class Worker:
             case requests.Move() if self.agent:
                 self.send("moved", **self.agent.move(request.action))
             case requests.Begin():
-                self.lesson = None
-                job = self.offer.job(request.world, request.settings)
-                self.lesson = Lesson(job, self.send)
-            case requests.Episode() if self.lesson:
-                self.lesson.episode()
-            case requests.Advance() if self.lesson:
-                self.lesson.advance(request.until, self.paused)
+                self.session = None
+                job = self.catalog.job(request.world, request.settings)
+                self.session = Session(job, self.send)
+            case requests.Episode() if self.session:
+                self.session.episode()
+            case requests.Advance() if self.session:
+                self.session.advance(request.until, self.paused)
             case _:
                 raise Refusal("That can't be done now. Reset, and try again.")
 
 
 def _placed(error: InputError) -> dict[str, Any]:
     """The editor marks a fault's place, so its words needn't quote the line."""
-    finding = message_of(error)
-    found = re.fullmatch(r"(?!--set:).*:(\d+):(\d+)", str(finding.values.get("place")))
-    if not (found and "caret" in finding.values):
+    message = message_of(error)
+    found = re.fullmatch(r"(?!--set:).*:(\d+):(\d+)", str(message.values.get("place")))
+    if not (found and "caret" in message.values):
         return {"text": str(error)}
-    bare = Message(finding.template, **finding.values)
+    bare = Message(message.template, **message.values)
     return {"text": str(bare), "line": int(found[1]), "column": int(found[2])}
 
 

@@ -150,6 +150,13 @@ class Viewer:
     commands: Sequence[dict[str, Any]]
 
 
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A matplotlib Figure that is drawn already, for a page."""
+
+    figure: Any
+
+
 @dataclass(frozen=True)
 class Section:
     """Begins a new card of a page."""
@@ -166,7 +173,17 @@ class Only:
 
 
 Block = (
-    Text | Table | States | WorldMap | ActionValues | Paths | Curve | SideBySide | Viewer | Section
+    Text
+    | Table
+    | States
+    | WorldMap
+    | ActionValues
+    | Paths
+    | Curve
+    | SideBySide
+    | Viewer
+    | Picture
+    | Section
 )
 Report = Iterable[Block | Only]
 

@@ -29,6 +29,7 @@ PARTS = (
 OPTIONS = (
     *(translatable("algo"), translatable("policy"), translatable("visit"), translatable("start")),
     *(translatable("seed"), translatable("rollouts"), translatable("iterations")),
+    *(translatable("sampling"), translatable("focus")),
 )
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import mcframe
 from mcframe.learn.settings import DECLARED, TABLES
-from mcframe.play.catalog import Offer, sheet_of
+from mcframe.play.catalog import Catalog, sheet_of
 from mcframe.play.worker import Worker
 from mcframe.plugin import Algorithm, Option
 from mcframe.plugin.registry import installed
@@ -26,8 +26,8 @@ def array(found):
 
 
 def opened(plugins=(), options=None, **given):
-    offer = Offer(registry=installed().extended(plugins), options=options or {}, **given)
-    worker = Worker(offer, answers := io.BytesIO())
+    catalog = Catalog(registry=installed().extended(plugins), options=options or {}, **given)
+    worker = Worker(catalog, answers := io.BytesIO())
 
     def ask(do, **fields):
         """The last event of each kind."""
@@ -69,7 +69,7 @@ def test_any_pace_gives_the_numbers_of_the_command_that_is_shown(settings, cli):
 
 
 def test_every_algorithm_on_offer_learns():
-    offered = Offer(registry=installed(), options={}).described()["plugins"]["algo"]
+    offered = Catalog(registry=installed(), options={}).described()["plugins"]["algo"]
     for name in (algo["name"] for algo in offered):
         ask = opened()
         assert "done" in ask("begin", world=WORLD, settings={"algo": name}), name

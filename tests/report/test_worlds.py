@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import mcframe
+from mcframe.report.layout import layout_of
 from mcframe.report.layout.boards import charts
 from mcframe.report.layout.graphs import graph
-from mcframe.report.layout import layout_of
 from tests.support import drawn, panel
 
 DOORS = """actions up right down left

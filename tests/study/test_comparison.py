@@ -3,12 +3,11 @@
 import math
 
 import pytest
-from matplotlib.figure import Figure
 
 import mcframe
 from mcframe.report.contents import comparisons
 from mcframe.storage.database import Combination
-from mcframe.study.comparison import Comparison, by_problem
+from mcframe.study.comparison import Comparison
 
 TITLE = "w, 10 steps a run"
 

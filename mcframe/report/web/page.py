@@ -12,6 +12,7 @@ from mcframe.report.blocks import (
     Block,
     Curve,
     Medium,
+    Picture,
     Policy,
     Report,
     Section,
@@ -108,7 +109,7 @@ def _picture(blocks: list[Block], place: int) -> Iterator[Item]:
     from mcframe.report.pictures.style import styled
 
     with styled():
-        figure = draw(blocks[place:end])
+        figure = block.figure if isinstance(block, Picture) else draw(blocks[place:end])
         figure.savefig(picture := BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     titles = [axes.get_title() or axes.get_ylabel() for axes in figure.axes]
     yield {
