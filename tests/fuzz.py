@@ -15,6 +15,8 @@ from pathlib import Path
 
 import atheris
 
+from mcframe.report.outputs import show
+
 with atheris.instrument_imports(
     include=[
         "mcframe.worlds",
@@ -34,10 +36,6 @@ from rich.console import Console
 
 from mcframe.api.loading import load_policy
 from mcframe.plugin.parameters import Parameters
-from mcframe.report.terminal.comparisons import show_comparison
-from mcframe.report.terminal.marks import show_marks
-from mcframe.report.terminal.reports import show_result
-from mcframe.report.terminal.worlds import show_world
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.language import compiler
@@ -78,7 +76,7 @@ def screen():
 
 
 def world(data):
-    show_world(screen(), parse_world(data.decode("utf-8", "replace")))
+    show(parse_world(data.decode("utf-8", "replace")), screen())
 
 
 def change(data):
@@ -107,12 +105,12 @@ def table(data):
     marks = mcframe.grade(SMALL, [SCRATCH / "file"])
     json.dumps(marks.to_dict(), allow_nan=False)
     if marks.marks:
-        show_marks(screen(), marks)
+        show(marks, screen())
 
 
 def opened(source, data):
     (SCRATCH / "file").write_bytes(data)
-    show_world(screen(), mcframe.load_world(f"{source}:{SCRATCH / 'file'}"))
+    show(mcframe.load_world(f"{source}:{SCRATCH / 'file'}"), screen())
 
 
 def track(data):
