@@ -9,10 +9,8 @@ from rich.console import Console
 
 from mcframe._util.errors import Refusal
 from mcframe.messages import words
-from mcframe.report import outputs
 from mcframe.report.contents.extras import Asked, sample_paths
 from mcframe.report.destinations import check_output, check_picture
-from mcframe.report.spreadsheets import write_csv
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
 
@@ -46,6 +44,10 @@ def present(
     is_printed: bool = True,
 ) -> None:
     """Print it, and write its files even if nobody reads what is printed."""
+    # These bring the exact solver, which --help doesn't need.
+    from mcframe.report import outputs
+    from mcframe.report.spreadsheets import write_csv
+
     asked, json = Asked(paths, q), rest[0] if rest else json
     try:
         if is_printed and json:

@@ -25,10 +25,10 @@ class _Translated(TyperCommand if TYPE_CHECKING else object):  # type: ignore[mi
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_plain_switches(super().get_params(ctx))
 
-    def make_context(self, name: Any, args: list[str], *given: Any, **named: Any) -> Any:
+    def make_context(self, info_name: Any, args: list[str], parent: Any = None, **more: Any) -> Any:
         # With no arguments, typer prints the help by raising an error.
         with _usage_errors() if args else nullcontext():
-            return super().make_context(name, args, *given, **named)
+            return super().make_context(info_name, args, parent, **more)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         if _is_english():

@@ -1,10 +1,17 @@
 import asyncio
+import re
 import socket
+import stat
+import threading
+import webbrowser
+from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import aiohttp
 import pytest
 
+from mcframe.play import server
 from mcframe.play.catalog import MOST_BYTES
 from tests.browsing import playground
 
@@ -70,3 +77,29 @@ def test_a_port_in_use_and_a_missing_world_are_named(cli):
     assert (done.status, done.out) == (2, "")
     assert "is in use" in done.err
     assert "`cliff`" in cli("play clif --no-browser").err
+
+
+def test_a_forwarded_port_and_many_cookies_work(url):
+    forwarded = {"Host": "localhost:9000", "Cookie": "a=" + "x" * 9000}
+    assert status(url.geturl(), **forwarded) == 200
+    answer = first_answer(url, "map\n..", origin="http://localhost:9000", headers=forwarded)
+    assert answer.json()["kind"] == "world"
+    assert status(url.geturl(), Host="localhost.other.test:9000") == 403
+
+
+def test_the_browser_is_given_a_private_file_and_not_the_token(cli, monkeypatch):
+    address, opened, is_open = "http://127.0.0.1:1/?token=secret", [], threading.Event()
+
+    def serve(catalog, port, announce):
+        announce(address)
+        assert is_open.wait(30)
+        assert "secret" not in opened[0]
+        page = Path(url2pathname(urlsplit(opened[0]).path))
+        assert re.search('content="0;url=(.*?)"', page.read_text())[1] == address
+        assert stat.S_IMODE(page.stat().st_mode) == 0o600
+        opened.append(page)
+
+    monkeypatch.setattr(webbrowser, "open", lambda page: (opened.append(page), is_open.set()))
+    monkeypatch.setattr(server, "serve", serve)
+    assert cli("play").status == 0
+    assert not opened[1].exists()

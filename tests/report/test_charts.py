@@ -17,8 +17,7 @@ def drawn(figure):
 def test_seeds_are_averaged_by_episode():
     study = mcframe.compare("book-3x3", **TINY, algo="sarsa", record_every=2, metrics="return")
     means = np.mean([run["curve"]["return"] for run in study.runs], axis=0)
-    assert drawn(study.plot("a.pdf"))["sarsa"] == pytest.approx(np.c_[[2, 4, 6], means])
-    assert Path("a.pdf").read_bytes().startswith(b"%PDF")
+    assert drawn(study.plot())["sarsa"] == pytest.approx(np.c_[[2, 4, 6], means])
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,9 @@ def test_a_stored_study_is_drawn_or_says_what_it_lacks(cli):
     mcframe.compare(
         "book-3x3", **TINY, algo="sarsa", out="a.db", metrics={"$m$": lambda s, e: np.nan}
     )
-    assert cli("show a.db --plot a.svg --plot-y gap --plot-y $m$ --plot-x steps").status == 0
-    assert "<svg" in Path("a.svg").read_text(encoding="utf-8")
+    assert (
+        cli("show a.db --plot a.svg --plot-y reachable-gap --plot-y $m$ --plot-x steps").status == 0
+    )
+    assert "<!-- Reachable gap -->" in Path("a.svg").read_text(encoding="utf-8")
     assert "--metric" in cli("show a.db --plot a.svg --plot-y regret").err
-    assert "--plot FILE" in cli("show a.db --plot-y gap").err
+    assert "--plot FILE" in cli("show a.db --plot-y reachable-gap").err

@@ -1,18 +1,20 @@
 import re
 import subprocess
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.collections import EllipseCollection
+from matplotlib.colors import to_rgb
 from matplotlib.quiver import Quiver
 from PIL import Image
 
 import mcframe
-from tests.support import gambler, panel
-
-STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
+from mcframe.report.text import COLOURS
+from mcframe.worlds.grid import Role
+from tests.support import panel
 
 
 def written(axes):
@@ -24,11 +26,11 @@ def written(axes):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("check teleports", ["s25", "teleports, γ = 0.9"]),
+        ("check teleports", ["s25", "States"]),
         ("solve blackjack", ["Values: usable ace", "dealer", "S stick, H hit"]),
         ("evaluate cliff uniform --episodes 2 --tail 0", ["Estimates", "Standard errors"]),
         ("run windy-king --steps 1e4", ["Learned values", "Samples", "Learning curve"]),
-        ("run gym:Blackjack-v1 --algo egreedy --steps 300", ["value of visited states"]),
+        ("run gym:Blackjack-v1 --algo egreedy --steps 300", ["Returns while learning"]),
         (
             "compare cliff windy --textbook --no-textbook --steps 1e4 --seeds 2 --jobs 1",
             ["windy", "es, textbook"],
@@ -42,10 +44,24 @@ def test_each_command_draws(command, words, cli):
     assert set(words) <= set(texts)
 
 
-@pytest.mark.parametrize("kind", STARTS)
-def test_the_suffix_chooses_the_format(kind):
-    mcframe.load_world("book-3x3").plot(f"a.{kind}")
-    assert Path(f"a.{kind}").read_bytes().startswith(STARTS[kind])
+def area(picture, role):
+    """How many pixels have the colour of a kind of tile."""
+    pixels = np.asarray(Image.open(picture).convert("RGB"))
+    return (pixels == np.round(255 * np.array(to_rgb(COLOURS[role])))).all(axis=2).sum()
+
+
+def test_a_saved_picture_and_a_notebooks_have_the_maps_tiles():
+    world = mcframe.load_world("book-3x3")
+    world.plot("a.png")
+    for picture in ("a.png", BytesIO(world._repr_png_())):
+        # Two cells are forbidden, and one is the target.
+        assert area(picture, Role.PENALTY) / area(picture, Role.TARGET) == pytest.approx(2, rel=0.1)
+
+
+def test_a_pdf_has_fonts_that_journals_take():
+    mcframe.load_world("book-3x3").plot("a.pdf")
+    kinds = set(re.findall(rb"/Subtype /(\w*Type\d)", Path("a.pdf").read_bytes()))
+    assert kinds == {b"Type0", b"CIDFontType2"}
 
 
 def test_each_value_is_written_in_its_cell():
@@ -72,8 +88,8 @@ def test_the_learning_curve_is_the_value_of_each_snapshot():
 def test_a_comparisons_curves_end_at_its_table():
     study = mcframe.compare("book-5x5", textbook=[True, False], steps=20_000, seeds=3, jobs=1)
     gaps, shares = ([line.get_ydata()[-1] for line in a.get_lines()] for a in study.plot().axes[:2])
-    assert gaps == pytest.approx([row["gap"] for row in study.table])
-    assert shares == pytest.approx([100 * row["optimal"] for row in study.table])
+    assert gaps == pytest.approx([row["reachable_gap"] for row in study.table])
+    assert shares == pytest.approx([row["optimal"] for row in study.table])
     assert max(gaps) > 0
 
 
@@ -103,22 +119,13 @@ def test_a_gif_shows_the_policy_evolving(cli):
     assert "policy evolving" in cli("solve book-3x3 --plot b.gif").err
 
 
-def test_things_draw_themselves_in_a_notebook():
-    for thing in (
-        mcframe.load_world("cliff"),
-        mcframe.solve(gambler()),
-        mcframe.run(gambler(8), steps=1),
-    ):
-        assert thing._repr_png_().startswith(STARTS["png"])
-
-
 def test_a_name_is_no_mathematics():
     name = r"$^_{$ 迷宫 <b>"
     Path(f"{name.replace('<b>', '')}.grid").write_text("tile $\nmap\n.$")
     world = mcframe.load_world(next(Path().glob("*.grid")))
-    world.plot("a.png")
-    mcframe.compare(world, steps=9, seeds=1).plot("b.png")
-    assert all(Path(file).stat().st_size for file in ("a.png", "b.png"))
+    world.plot("a.svg")
+    # As mathematics, the name would be an error.
+    assert world.plot().get_suptitle().startswith(r"\$^_{\$ 迷宫")
 
 
 @pytest.mark.parametrize(

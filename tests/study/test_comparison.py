@@ -20,7 +20,13 @@ def ended(gap=1.0, start_gap=1.0, uncertain=False):
         "uncertain_states": [0] * uncertain,
     }
     curve = {"steps": [1, 10], "reachable_gap": [None, gap]}
-    return {"exact": exact, "optimal": False, "steps_to_optimal": None, "curve": curve}
+    return {
+        "exact": exact,
+        "optimal": False,
+        "steps_to_optimal": None,
+        "stopped": "budget",
+        "curve": curve,
+    }
 
 
 def study(**methods):

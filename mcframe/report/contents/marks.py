@@ -40,7 +40,7 @@ def of_marks(marks: Marks) -> Report:
     yield heading(marks.world)
     yield Text(_task(marks) + "\n", is_caption=True)
     if len(marks.files) == len(marks.marks) == 1:
-        yield from _of_mark(marks, *marks, layout)
+        yield from _of_mark(marks, next(iter(marks)), layout)
         return
     headings = [words("File"), words("Kind"), words("Mark"), words("Error"), words("Gap")]
     rows = [_row(marks, file) for file in marks.files]

@@ -23,7 +23,7 @@ def curves_figure(curves: Sequence[Curve]) -> Figure:
     """With no title, and one legend above all the panels."""
     n_measures = len({curve.y_label for curve in curves})
     columns = 2 if len(curves) == 4 else min(3, n_measures if n_measures > 1 else len(curves) or 1)
-    rows, handles = -(-len(curves) // columns) or 1, {}
+    rows, handles = -(-len(curves) // columns) or 1, dict[str, Any]()
     figure = Figure((WIDTH * columns, HEIGHT * rows), layout=ConstrainedLayoutEngine(wspace=0.06))
     for place, curve in enumerate(curves, 1):
         handles |= draw_curve(figure.add_subplot(rows, columns, place), curve, has_legend=False)

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from mcframe._util.arrays import Floats
 from mcframe.messages import words
 from mcframe.report.episodes import Episode
+from mcframe.report.layout.boards import MOST_ARROWS
 from mcframe.report.layout.trails import Ground
 from mcframe.report.naming import state_axis
 from mcframe.report.pictures import maps
@@ -102,7 +103,7 @@ def _lines(axes: Axes, ends: Floats, **style: Any) -> None:
 def _heads(axes: Axes, ends: Floats, colour: str, side: int) -> None:
     """An arrowhead along each stroke, where cells are large enough to hold one."""
     if side > maps.MOST_NUMBERS:
-        axes.plot(*ends[: 200 * (side <= 2 * maps.MOST_ARROWS), 1].T, ".", color=colour, ms=5)
+        axes.plot(*ends[: 200 * (side <= 2 * MOST_ARROWS), 1].T, ".", color=colour, ms=5)
         return
     ways = ends[:, 1] - ends[:, 0]
     ways = 0.13 * ways / np.linalg.norm(ways, axis=1, keepdims=True)

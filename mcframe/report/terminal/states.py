@@ -28,7 +28,7 @@ def show_states(console: Console, block: States) -> None:
     elif len(listed := layout.listed(MOST_LISTED + 1)) <= MOST_LISTED:
         printed = _list(console, block, listed)
     if layout.visits is not None and (layout.is_pooled or not printed):
-        met = {"k": MOST_VISITED, "n": np.count_nonzero(layout.visits)}
+        met = {"k": MOST_VISITED, "n": int(np.count_nonzero(layout.visits))}
         if met["n"] > MOST_VISITED:
             say(console, words("The {k} most visited of the {n:,} states that were met:", **met))
         printed = _list(console, block, layout.listed(MOST_VISITED))
