@@ -15,6 +15,7 @@ from mcframe.messages.languages import ENGLISH, VARIABLE
 
 HELP = "The language: en or zh. By default, that of MCFRAME_LANG or the locale."
 
+TYPERS_WORDS = ()
 _composed: dict[str, Callable[[], str]] = {}
 
 

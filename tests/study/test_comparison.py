@@ -77,7 +77,7 @@ def ticks(axes):
 @pytest.mark.parametrize("last", [0, 0.5, 5000, None])
 def test_an_infinite_gap_is_drawn_above_all_others(last):
     gaps = study(a=[ended(gap=last)] * 3).plot().axes[0]
-    drawn, infinity = gaps.get_lines()[-1].get_ydata(), ticks(gaps)["∞"]
+    drawn, infinity = gaps.get_lines()[-2].get_ydata(), ticks(gaps)["∞"]
     assert (drawn[0], drawn[-1]) == (infinity, infinity if last is None else last)
     assert (last or 0) < infinity <= gaps.get_ylim()[1] < math.inf
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe.homework.mark import KIND_CODES, Mark, Marks, choices_of
+from mcframe.homework.mark import Mark, Marks, choices_of
 from mcframe.messages import Message, sentences, words
 from mcframe.report import naming
 from mcframe.report.blocks import (
@@ -27,6 +27,7 @@ from mcframe.report.contents.cause_names import cause_name
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.text import figures
 from mcframe.report.wording import heading
+from mcframe.storage.tables.entries import KIND_NAMES
 from mcframe.worlds.names import state_name
 from mcframe.worlds.world import World
 
@@ -146,7 +147,7 @@ def _measures(mark: Mark) -> list[str]:
     lines = [
         words(
             "Read as {kind}. The tolerance is {tolerance:.3g}.",
-            kind=Message(KIND_CODES[mark.kind]),
+            kind=Message(KIND_NAMES[mark.kind]),
             tolerance=mark.tolerance,
         )
     ]

@@ -97,7 +97,9 @@ def _curve(
         x_scale="log" if "x" in log else "linear",
         y_scale=y_scale,
         y_range=y_range,
-        levels=[("", 0.0)] if measure.name == "bias" else [],
+        levels=[("", 0.0)]
+        if measure.name in ("bias", "reachable_gap") and y_scale != "log"
+        else [],
         has_markers=x not in COUNTS,
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from rich.cells import cell_len
 
 from mcframe._util.arrays import Floats
@@ -61,7 +61,9 @@ def draw_curve(axes: Axes, curve: Curve, has_legend: bool = True) -> dict[str, A
     for label, level in curve.levels:
         handles[label] = axes.axhline(np.clip(level, *ends), color=INK, ls=":", lw=1)
     axes.xaxis.set(major_formatter=FuncFormatter(brief), minor_formatter=NullFormatter())
-    if curve.x_scale == "linear":
+    if curve.x_scale == "log" and axes.dataLim.x1 < 20 * axes.dataLim.x0:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
+    elif curve.x_scale == "linear":
         are_whole = all((line.x % 1 == 0).all() for line in curve.lines)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=are_whole, steps=[1, 2, 5, 10]))
     axes.set(title=fitted_title(axes, curve.title), xlabel=literal(curve.x_label))

@@ -80,7 +80,7 @@ class Plan:
     def shape(self) -> tuple[int, int]:
         """Rows and columns: near the shape of a slide, with few blanks, and no set split."""
         n = len(self._panels())
-        step = len(self.sets[0]) if len(self.sets) > 1 else 1
+        step = (len(self.sets[0]) or 1) if len(self.sets) > 1 else 1
 
         def fault(columns: int) -> float:
             rows = -(-n // columns)
