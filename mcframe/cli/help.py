@@ -68,8 +68,10 @@ def _cause(error: Any) -> str:
 
 
 def _usage(context: Any) -> str:
-    pieces = context.command.collect_usage_pieces(context)
-    return words("Usage: ") + " ".join([context.command_path, *map(translated, pieces)])
+    command = context.command
+    typers = command.options_metavar, getattr(command, "subcommand_metavar", None)
+    pieces = [translated(p) if p in typers else p for p in command.collect_usage_pieces(context)]
+    return words("Usage: ") + " ".join([context.command_path, *pieces])
 
 
 def _plain(english: str | None) -> str:

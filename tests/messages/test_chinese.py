@@ -149,7 +149,7 @@ def test_marks_are_chinese_and_their_csv_is_not(cli, locale):
     assert english_in(re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", page)) == []
     assert not has_chinese(Path("m.csv").read_text("utf-8"))
     cli("grade book-3x3 q.npy --csv m.csv --lang zh")
-    [row] = csv.DictReader(Path("m.csv").read_text("utf-8").splitlines())
+    [row] = csv.DictReader(Path("m.csv").read_text("utf-8-sig").splitlines())
     assert (row["causes"], "折扣因子" in row["advice"]) == ("gamma", True)
 
 
@@ -301,6 +301,17 @@ def test_a_font_is_found_by_its_characters_even_if_it_is_new(installed_fonts):
     installed_fonts(latin, [chinese.fname])
     assert fonts.chinese_font(False) is None
     assert fonts.chinese_font(True)
+
+
+@needs_font
+def test_a_font_of_one_weight_draws_without_a_warning(installed_fonts, monkeypatch, caplog):
+    chinese = next(f for f in fontManager.ttflist if f.name == fonts.chinese_font(False))
+    latin = [font for font in fontManager.ttflist if "mpl-data" in font.fname]
+    installed_fonts([*latin, replace(chinese, name="One Weight", weight=500)])
+    monkeypatch.setenv("MCFRAME_LANG", "zh")
+    figure = mcframe.solve("blackjack").plot("a.png")
+    assert caplog.messages == []
+    assert not re.search("player|dealer|ace|stick|hit", texts_of(figure))
 
 
 @pytest.mark.filterwarnings("always:.*fonts-noto-cjk")

@@ -109,3 +109,21 @@ def test_a_large_map_and_its_cell_fit_the_screen_in_another_language(browser, cl
     for element in (board, page.one("#cell")):
         assert element.rect["y"] + element.rect["height"] <= 800
     assert page.one("[role=slider]").get_attribute("aria-valuetext").endswith(" 步之后")
+
+
+def test_a_racetracks_cell_names_its_parts_and_shows_every_column(browser, cli):
+    assert cli("run racetrack-left --steps 2e4 --html a.html").status == 0
+    page = opened(browser)
+    assert "velocity down" in page.text("#cell")
+    table = page.one("#cell .scrolls")
+    assert table.get_property("scrollWidth") <= table.get_property("clientWidth")
+
+
+def test_a_phone_shows_each_marks_gap_and_cause(browser, cli):
+    np.save("ann.npy", mcframe.solve(mcframe.load_world("book-3x3", gamma=0.5)).q)
+    np.save("bob.npy", mcframe.solve("book-3x3").q + 8.88e-16)
+    assert cli("grade book-3x3 ann.npy bob.npy --html a.html").status == 0
+    page = Page(browser, Path("a.html").resolve().as_uri(), (360, 700))
+    cells = [cell for cell in page.all(".wide td") if cell.text]
+    assert "gamma" in [cell.text for cell in cells]
+    assert all(c.rect["x"] + c.rect["width"] <= 360 and c.rect["height"] < 30 for c in cells)

@@ -1,5 +1,6 @@
 """How pictures look, and how they are saved."""
 
+import logging
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -48,7 +49,16 @@ def styled() -> Iterator[None]:
     with style, speaking(spoken if font else ENGLISH), warnings.catch_warnings():
         # A character that no font has is drawn as a box, which says enough.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+        (log := logging.getLogger("matplotlib.font_manager")).addFilter(_is_news)
+        try:
+            yield
+        finally:
+            log.removeFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Many Chinese fonts have only one weight, which then serves for all."""
+    return "font weight" not in record.getMessage()
 
 
 def sheet(

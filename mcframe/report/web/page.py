@@ -86,7 +86,7 @@ def _map(block: States, board: Board, layer: Policy | Values) -> Item:
         tile, state = grid.tile_at[row, column], grid.state_at[row, column]
         text = texts[state] if state >= 0 else ""
         flag = layer.flags[state] if state >= 0 and layer.flags else ""
-        styles = grid.roles[tile].name.lower(), FLAGS.get(flag), walls.get((row, column))
+        styles = f"tile-{grid.roles[tile].name.lower()}", FLAGS.get(flag), walls.get((row, column))
         return text or grid.symbols[tile], " ".join(filter(None, styles))
 
     rows = [[cell(r, c) for c in range(len(board.columns))] for r in range(len(board.rows))]
