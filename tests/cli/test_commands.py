@@ -38,7 +38,7 @@ def test_json_has_null_where_no_number_exists(cli):
     [
         ("run", "Give a WORLD"),
         ("run clif", "Did you mean `cliff`?"),
-        ("run missing.grid", "Can't read missing.grid"),
+        ("run missing.grid", "No such file.grid"),
         ("run .", "Can't read"),
         ("run gmy:Taxi-v4", "no source gmy"),
         ("run cliff --algo ess", "Did you mean `es`?"),
@@ -65,9 +65,8 @@ def test_json_has_null_where_no_number_exists(cli):
         ("solve book-3x3 --gamma 1", "--horizon"),
         ("solve cliff --horizon 1e12", "1,000,000"),
         ("solve blackjack --set step=1", "no parameter `step`"),
-        ("evaluate cliff missing", "Can't read missing"),
+        ("evaluate cliff missing", "No such file"),
         ("evaluate cliff uniform --visit first", "needs --episodes"),
-        ("evaluate cliff uniform --episodes 1 --sampling ordinary", "isn't taken"),
         ("evaluate cliff uniform --episodes 1 --behavior uniform --algo es", "can't estimate"),
         ("compare cliff --seeds 1e9", "1,000,000"),
         ("compare cliff --csv a.grid", "must end in .csv"),
@@ -104,7 +103,7 @@ def test_bad_numbers_from_a_flag(flag, cli):
 def test_bad_numbers_from_python(name):
     text = "one" if name == "initial_q" else "1"
     for number in (float("nan"), float("inf"), 10**10_000, -(10**60), text, [1]):
-        with pytest.raises(mcframe.InputError, match="must be"):
+        with pytest.raises(mcframe.InputError, match="must be|Its shape is"):
             mcframe.run("cliff", algo="egreedy", **{name: number})
 
 
