@@ -38,7 +38,7 @@ def test_json_has_null_where_no_number_exists(cli):
     [
         ("run", "Give a WORLD"),
         ("run clif", "Did you mean `cliff`?"),
-        ("run missing.grid", "No such file.grid"),
+        ("run missing.grid", "Can't read missing.grid"),
         ("run .", "Can't read"),
         ("run gmy:Taxi-v4", "no source gmy"),
         ("run cliff --algo ess", "Did you mean `es`?"),
