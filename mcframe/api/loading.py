@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def load_q(source: QLike, world: World) -> float | Floats:
     """From a number or its text, or any table of action values."""
     if isinstance(source, str) and (number := parse_number(source)) is not None:
         source = number
-    if isinstance(source, int | float | np.generic):
+    if isinstance(source, Number | np.generic):
         return float(ONE_Q.checked(source))
     if is_path(source) and not os.path.lexists(str(source)):
         raise Refusal(

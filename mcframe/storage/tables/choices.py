@@ -34,18 +34,22 @@ def action_named(name: Any, actions: Names) -> int | None:
     return found
 
 
-def actions_named(
+def actions_named(names: Sequence[Any], actions: Names, order: Sequence[int]) -> list[int | None]:
+    """Each name's action: by label if all are labels, and else by number."""
+    found = [action_named(name, actions) for name in names]
+    are_indexes = tuple(actions.labels) == tuple(map(str, range(actions.size)))
+    return actions_counted(names, actions, order) if None in found or are_indexes else found
+
+
+def actions_counted(
     names: Sequence[Any], actions: Names, order: Sequence[int], first: int | None = None
 ) -> list[int | None]:
-    """Each name's action. Labels win, and else numbers count along `order`, from `first`.
+    """Each name's action, where numbers count along `order` from `first`.
 
     By default `a1` is the first action, as in the book, and bare numbers count from 0 unless the
     largest shows otherwise.
     """
     found = [action_named(name, actions) for name in names]
-    is_counted = tuple(actions.labels) == tuple(map(str, range(actions.size)))
-    if None not in found and not is_counted:
-        return found
     matches = [_NUMBERED.fullmatch(_text(name)) for name in names]
     numbers = [int(match[2]) for match in matches if match]
     is_lettered = any(match and match[1] for match in matches)

@@ -13,6 +13,7 @@ from mcframe.messages import Message, translatable
 from mcframe.storage.tables.choices import (
     BLANKS,
     SHARE,
+    actions_counted,
     actions_named,
     chances_in,
     number_in,
@@ -131,11 +132,6 @@ class Entries:
         n_acting = min((rows[()][~self.model.terminal] >= 0).sum(), len(shares))
         is_policy = sums_to_one.sum() >= max(1, 0.8 * n_acting) and shares.shape[1] > 1
         if wanted == "policy" or (is_policy and not wanted):
-            if not is_policy and (shares < 0).any():
-                raise Refusal(
-                    "It is no policy, since a probability must be from 0 to 1. For the greedy "
-                    "policy of action values, give each state's best action."
-                )
             policy = np.where(shares.any(axis=1, keepdims=True), shares, np.nan)
             return [Table("policy", policy, rows, order)]
         return [Table("q", by_action, rows, order)] * (wanted != "v")
@@ -200,7 +196,7 @@ class Entries:
         keys, k = {*map(key_of, used)}, self.model.n_actions
         first = int((k,) in keys and (0,) not in keys and len(keys) > 1 and self.may_count_from_one)
         counted = dict(
-            zip(names, actions_named([*names, None], self.actions, self.order, first), strict=False)
+            zip(names, actions_counted(names, self.actions, self.order, first), strict=True)
         )
         if not self.actions.has_numbers:
             return counted

@@ -13,6 +13,7 @@ from mcframe._util import files
 from mcframe._util.arrays import Bools, Floats
 from mcframe._util.errors import Refusal, message_of
 from mcframe._util.numbers import parse_number
+from mcframe.messages import translatable
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.choices import SHARE, shared_out
 from mcframe.storage.tables.entries import NO_NUMBER, Entries, Table, shown
@@ -24,6 +25,7 @@ from mcframe.worlds.policies import SLACK, checked_policy, uniform_policy
 from mcframe.worlds.world import World, model_of, on_exits
 
 MOST_BYTES = 2**30
+UNFIT = translatable("The policy's probabilities for {state} must be from 0 to 1, and sum to 1.")
 
 
 def whole_policy(table: Table, world: World) -> Floats:
@@ -47,10 +49,7 @@ def whole_policy(table: Table, world: World) -> Floats:
         )
     is_unfit = (abs(policy.sum(axis=1) - 1) > SLACK) | (policy < 0).any(axis=1)
     for state in np.flatnonzero(is_unfit & ~model.terminal)[:1].tolist():
-        raise Refusal(
-            "The policy's probabilities for {state} must be from 0 to 1, and sum to 1.",
-            state=state_name(world, state),
-        )
+        raise Refusal(UNFIT, state=state_name(world, state))
     return checked_policy(policy, model)
 
 
@@ -141,31 +140,21 @@ def read_policy_rows(path: Path) -> dict[Key, dict[Key, float]]:
     It maps the `key_of` each state to the `key_of` each of its actions, with its probability.
     """
     frame = frames.read_frame(path, MOST_BYTES)
-    columns = {role_of(name): name for name in frame.columns}
-    if "policy" not in columns:
+    rows, roles = frame.astype(object).fillna("").to_numpy(), [*map(role_of, frame.columns)]
+    if "policy" not in roles[1:]:
         raise Refusal("It needs a heading `action`, after a column for each part of the state.")
-    before = frame.columns[: list(frame.columns).index(columns["policy"])]
-    parts = [name for name in before if not name.startswith("Unnamed: ")] or list(before)
-    if not parts:
-        parts = [n for n in frame.columns if role_of(n) not in ("policy", "probability")]
-    chances = (
-        frame.get(columns.get("probability")) if columns.get("probability") not in parts else None
-    )
-    rows = frame.astype(object).fillna("")
+    action = max(n for n, role in enumerate(roles) if role == "policy")
+    # pandas writes its index first, with no heading.
+    first = int(action > 1 and frame.columns[0].startswith("Unnamed: "))
+    stated = [n for n, role in enumerate(roles) if role == "probability" and n > action]
     policy: dict[Key, dict[Key, Any]] = {}
-    stated = [""] * len(rows) if chances is None else rows[chances.name]
-    for state, action, chance in zip(
-        rows[parts].to_numpy(), rows[columns["policy"]], stated, strict=True
-    ):
-        if (number := SHARE if chance == "" else parse_number(str(chance))) is None:
+    for row in rows[rows[:, action] != ""]:
+        chance = str(row[stated[0]]) if stated else ""
+        if (number := parse_number(chance) if chance else SHARE) is None:
             raise Refusal(NO_NUMBER, word=shown(chance))
-        if action != "":
-            policy.setdefault(key_of(state), {})[key_of(action)] = number
-    for state, row in policy.items():
-        policy[state] = row = shared_out(row)
+        policy.setdefault(key_of(row[first:action]), {})[key_of(row[action])] = number
+    shared = {state: shared_out(chances) for state, chances in policy.items()}
+    for state, row in shared.items():
         if not (min(row.values()) >= 0 and abs(sum(row.values()) - 1) <= SLACK):
-            raise Refusal(
-                "The policy's probabilities for {state} must be from 0 to 1, and sum to 1.",
-                state=shown(state),
-            )
-    return policy
+            raise Refusal(UNFIT, state=shown(state))
+    return shared

@@ -26,7 +26,13 @@ def read_lines(source: Source, terms: Terms) -> Content:
                 state, action, chance = _entry(parts[:MOST_WORDS], terms)
                 choices[state][action] = chance
         except WorldError:
-            if number or not any(role_of(part.word) in ("state", "policy") for part in parts):
+            roles = [role_of(part.word) for part in parts]
+            # Under a heading such as `x,y,action`, the parts of a state are in another order.
+            if (
+                number
+                or (roles[0] in ("column", "policy") and len(roles) > 1)
+                or not {"state", "policy"} & {*roles}
+            ):
                 raise
     return Content([*choices.values()], [*choices], kind="policy")
 

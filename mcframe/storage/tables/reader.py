@@ -26,6 +26,10 @@ DEEPEST = 8
 _Result = TypeVar("_Result")
 
 
+class _AmbiguousError(Refusal):
+    """A reading fits in two ways, so no less likely reading may stand in for it."""
+
+
 class Reader:
     """Reads tables of one `kind`, or of any. `order` has the action of each unnamed column.
 
@@ -57,53 +61,61 @@ class Reader:
                     raise content
                 read = self._by_position if content.keys is None else self._by_key
                 return finish(read(content))
+            except _AmbiguousError:
+                raise
             except Refusal as fault:
-                if "flags" in fault.message.values:
-                    raise
                 faults.append(fault)
         raise faults[0] if faults else Refusal(NO_TABLE)
 
     def _by_position(self, content: Content) -> Table:
-        cells, k = as_array(content.entries, self.entries.actions), self.model.n_actions
+        cells = as_array(content.entries, self.entries.actions)
         if not cells.size or not cells.ndim:
             raise Refusal(NO_TABLE)
         cells = self._visited(cells, content)
-        if self.exact is None and getattr(content.entries, "dtype", None) == object:
+        if (
+            self.exact is None
+            and self.kind == "policy"
+            and getattr(content.entries, "dtype", None) == object
+        ):
             self._check_typed_map(cells)
-        shapes = dict.fromkeys([cells.shape, cells.squeeze().shape])
-        # Each is the shape of the states, and the cells by state.
-        ways = [(shape, cells.reshape(-1, 1)) for shape in shapes]
-        if cells.shape[-1] == k and cells.ndim > 1:
-            ways.insert(0, (cells.shape[:-1], cells.reshape(-1, k)))
-        if cells.shape[0] == k and cells.ndim > 1:
-            ways.append((cells.shape[1:], cells.reshape(k, -1).T))
-        if cells.shape[-1] % k == 0 and (self.mapping.is_map or cells.ndim == 1):
-            ways.append(((*cells.shape[:-1], cells.shape[-1] // k), cells.reshape(-1, k)))
-        tables: list[Table] = []
-        faults: list[Refusal] = []
         for find in (self.mapping.by_shape, self.mapping.by_observation):
-            for shape, by_state in ways if not (tables or faults) else ():
-                try:
-                    if rows := find(shape):
-                        found = self.entries.tables(by_state, rows, content)
-                        tables += [self._turned(table, shape) for table in found]
-                except Refusal as fault:
-                    faults.append(fault)
-                if tables and self.exact is None and (k not in cells.shape[:1] or self.kind == "q"):
-                    break
-        if faults and not tables:
-            raise faults[0]
-        if not tables:
-            raise self._misfit(cells.shape)
-        return self._likeliest(tables)
+            tables = [
+                self._turned(table, shape)
+                for shape, by_state in self._splits(cells)
+                if (rows := find(shape))
+                for table in self.entries.tables(by_state, rows, content)
+            ]
+            if tables:
+                return self._likeliest(tables)
+        raise self._misfit(cells.shape)
+
+    def _splits(self, cells: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+        """Each shape that the states may have, with the cells by state."""
+        k, (*front, last) = self.model.n_actions, cells.shape
+        if front and last == k:
+            yield tuple(front), cells.reshape(-1, k)
+        if (
+            cells.shape == self.model.available.shape
+            and self.kind in ("q", "policy")
+            and len(cells) != k
+        ):
+            return
+        yield cells.shape, cells.reshape(-1, 1)
+        if cells.squeeze().shape != cells.shape:
+            yield cells.squeeze().shape, cells.reshape(-1, 1)
+        if front and len(cells) == k:
+            yield cells.shape[1:], cells.reshape(k, -1).T
+        # A row for each row of the map, or one for everything, as `reshape` leaves it.
+        if last % k == 0 and (self.mapping.is_map or not front):
+            yield (*front, last // k), cells.reshape(-1, k)
 
     def _check_typed_map(self, cells: Any) -> None:
-        is_inside = np.isin(cells, range(1, self.model.n_actions)) | (cells != cells)
-        if cells.shape == self.mapping.map_shape and cells.dtype == float and is_inside.all():
-            raise Refusal(
+        if cells.dtype != float or cells.shape != self.mapping.map_shape:
+            return
+        if np.isin(cells[~np.isnan(cells)], range(1, self.model.n_actions)).all():
+            raise _AmbiguousError(
                 "It is a map of numbers, which could count the actions from 0 or from 1. Write "
-                "arrows in their place: {flags}.",
-                flags="^ > v < o",
+                "arrows in their place: ^ > v < o."
             )
 
     def _visited(self, cells: Any, content: Content) -> Any:
@@ -131,10 +143,10 @@ class Reader:
     def _likeliest(self, tables: list[Table]) -> Table:
         """In an array of 5×5×5 the action may come last or first. Its numbers tell which."""
         first, last = tables[0], tables[-1]
-        if first.entries.shape == last.entries.shape and first.kind != "v" != last.kind:
+        if first.entries.shape == last.entries.shape and "v" not in (first.kind, last.kind):
             return last if self._error(last) < self._error(first) / 2 else first
         if len(kinds := list(dict.fromkeys(table.kind for table in tables))) > 1:
-            raise Refusal(
+            raise _AmbiguousError(
                 "It could be {first} or {second}. Say which, with {flags:or}.",
                 first=Message(KIND_NAMES[kinds[0]]),
                 second=Message(KIND_NAMES[kinds[1]]),
@@ -189,20 +201,19 @@ class Reader:
         pairs = [*_flattened(zip(names, content.entries, strict=True))]
         if any(isinstance(entry, Mapping) for entry in content.entries) and pairs:
             yield content._replace(keys=[n for n, _ in pairs], entries=[e for _, e in pairs])
-        are_single = all(np.size(e) == 1 for _, e in pairs if isinstance(e, np.ndarray))
-        are_single = are_single and all(
-            number_in(e) is not None for e in key_of([e for _, e in pairs[:20]])
+        values = [e.item() if getattr(e, "size", 0) == 1 else e for _, e in pairs]
+        are_numbers = all(
+            np.isscalar(v) and number_in(v) is not None for v in values[:20] if v is not None
         )
-        if not (pairs and are_single) or min(len(parts) for parts, _ in pairs) < 2:
+        if not (pairs and are_numbers) or min(len(parts) for parts, _ in pairs) < 2:
             return
         for end in (-1, 0) if self.kind != "v" else ():
             actions = list(dict.fromkeys(parts[end] for parts, _ in pairs))
             if None in actions_named(actions, self.entries.actions, self.entries.order):
                 continue
             by_state: dict[Any, dict[Any, Any]] = {}
-            for parts, entry in pairs:
+            for (parts, _), value in zip(pairs, values, strict=True):
                 state = parts[:-1] if end else parts[1:]
-                value = entry.item() if isinstance(entry, np.ndarray) else entry
                 by_state.setdefault(state[0] if len(state) == 1 else state, {})[parts[end]] = value
             if sum(map(len, by_state.values())) == len(pairs):
                 yield Content([*by_state.values()], [*by_state], kind=content.kind)

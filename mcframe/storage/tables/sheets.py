@@ -30,7 +30,9 @@ ROLES = {
     **dict.fromkeys(("column", "col", "c", "j", "x", "列"), "column"),
 }
 KINDS = ("q", "v", "policy")
-TWO_ROWS = translatable("It has two rows for `{key}`.")
+TWO_ROWS = translatable(
+    "It has two rows for `{key}`. Delete one, or add the column that tells them apart."
+)
 _INDEX = re.compile(r"|unnamed:_\d+|index|level_\d|id")
 
 
@@ -212,6 +214,12 @@ class Sheet:
         values = [""] * len(rows) if value is None else self._entries(rows, [value])[:, 0]
         if role == "v" and self.terms.kind == "v":
             yield Content(values, keys, kind="v")
+        # One state may be spelled in two ways.
+        spellings: dict[Any, Any] = {}
+        for key in dict.fromkeys(keys):
+            state = self.terms.states.find(key)
+            spellings[key] = spellings.setdefault(key if state is None else state, key)
+        keys = [spellings[key] for key in keys]
         is_once = len(set(keys)) == len(keys) and self.terms.kind != "q"
         is_policy = value is None or role == "probability" or is_once
         by_state: dict[Any, dict[str, Any]] = {key: {} for key in keys}

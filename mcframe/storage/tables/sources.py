@@ -19,7 +19,7 @@ from mcframe.storage import run_file
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.choices import actions_named
 from mcframe.storage.tables.policy_lines import read_lines
-from mcframe.storage.tables.sheets import KINDS, Content, Sheet, Terms, role_of
+from mcframe.storage.tables.sheets import KINDS, OTHERS, Content, Sheet, Terms, role_of
 from mcframe.worlds.grid import ACTION_SIGNS
 from mcframe.worlds.language.file_kinds import ARRAYS, PARQUET, SAVED_RUN, SPREADSHEET
 from mcframe.worlds.language.source import Source, legible
@@ -115,17 +115,19 @@ class Sources:
                 sheets += sheet.contents()
             except Refusal as fault:
                 sheets.append(fault)
-        words = re.findall(r"[^\s,;]+", text[: frames.SAMPLE_BYTES].strip().split("\n", 1)[-1])
-        is_typed = any(w == "*" or self.terms.actions.find(w) is not None for w in set(words))
-        is_typed = is_typed and not (self.terms.actions.has_numbers and "*" not in words)
-        if has_heading or not is_typed:
-            yield from sheets
-        if not has_heading and self.terms.kind in ("policy", None if is_typed else "policy"):
+        # Typed lines name their actions, and a sheet with no heading may be all numbers.
+        actions = self.terms.actions
+        body = text[: frames.SAMPLE_BYTES].strip().split("\n", 1)[-1]
+        words = set(re.findall(r"[^\s,;]+", body))
+        names_actions = not actions.has_numbers and any(actions.find(w) is not None for w in words)
+        is_typed = OTHERS in words or names_actions
+        if self.terms.kind == "policy" or (is_typed and self.terms.kind is None):
             try:
-                yield read_lines(Source(typed, origin), self.terms)
+                lines: Content | Refusal = read_lines(Source(typed, origin), self.terms)
             except Refusal as fault:
-                yield fault
-        yield from sheets if is_typed and not has_heading else ()
+                lines = fault
+            sheets.insert(0 if is_typed and not has_heading else len(sheets), lines)
+        yield from sheets
 
     def _of_frame(self, frame: frames.Frame) -> Readings:
         rows = frames.split_rows(frame.to_csv(), ",")
@@ -136,7 +138,7 @@ class Sources:
         fields = {name: getattr(result, name, None) for name in ("q", "values", "policy", "visits")}
         labels, own = state_labels(result.world), self.terms.states.labels
         content = self._field(fields | {"format": 1, "actions": result.world.model.actions})
-        is_other = len(labels) != len(own) or (tuple(labels) != tuple(own) and {*labels} == {*own})
+        is_other = len(labels) != len(own) or (tuple(labels) != tuple(own) and {*labels} & {*own})
         yield content._replace(keys=labels) if labels and own and is_other else content
 
     def _of_object(self, data: Any) -> Readings:
@@ -222,12 +224,9 @@ def _separators(text: str) -> list[str]:
 
 def _parsed(text: str) -> Any:
     """JSON, JSON lines, or a list, an array or a dict as `print` shows it. Nothing is run."""
+    is_lines = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
     with suppress(ValueError, RecursionError):
-        return (
-            [json.loads(line) for line in re.findall(r".*\S.*", text)]
-            if "}\n{" in text.replace("\r", "")
-            else json.loads(text)
-        )
+        return [*map(json.loads, re.findall(r"\S.*", text))] if is_lines else json.loads(text)
 
     def literal(found: re.Match[str]) -> str:
         return found[1] or _LITERALS.get(found[0], "(" if re.match(r"\w+\(", found[0]) else "")

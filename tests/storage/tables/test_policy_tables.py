@@ -44,6 +44,9 @@ def test_ways_to_write_one_policy(given):
     "given",
     [
         "high search 0.75\nhigh wait 1/4\nlow wait\nlow recharge\n",
+        "state,action,p\nhigh,search,75%\nHIGH,wait,\nlow,wait,\nlow,recharge,\n",
+        "# robot rules\nhigh search .75\nhigh wait .25\nlow wait .5\nlow recharge .5\n",
+        "state,action\nhigh,search,.75\nhigh,wait,.25\nlow,wait,.5\nlow,recharge,.5\n",
         "high,search,7.5E-01\nhigh,wait\n*,wait\n*,recharge\n",
         {"high": {"search": 0.75, "wait": 0.25}, "low": ["wait", "recharge"]},
         lambda state: np.array(MIXED[state == "low"]),
