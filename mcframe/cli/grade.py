@@ -3,16 +3,13 @@ from typing import Annotated
 
 import typer
 
-from mcframe._util import files
 from mcframe._util.errors import Refusal
 from mcframe.api import grading
 from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output
 from mcframe.cli.evaluate import POLICY_HELP
 from mcframe.cli.flags import flag, switch, text
-from mcframe.report import marks as marks_view
-from mcframe.report import pictures
-from mcframe.report.terminal.marks import show_marks
+from mcframe.report.destinations import is_own_output
 
 TABLES = typer.Argument(metavar="FILE...", help="Tables, or folders of them.", show_default=False)
 READING, MARKING = "Reading", "Marking"
@@ -54,18 +51,9 @@ def grade(
         epsilon=epsilon or 0.0,
         against=against,
     )
-    try:
-        if json or marks.marks or len(marks.files) > 1:
-            output.present(marks, show_marks, json, None)
-    finally:
-        if csv:
-            marks_view.write_csv(marks, csv)
-        if html:
-            from mcframe.report.web.marks import write_marks
-
-            write_marks(marks, html)
-        if plot and marks.marks:
-            pictures.plot(marks, plot, None, False)
+    is_shown = json or bool(marks.marks) or len(marks.files) > 1
+    plot = plot if marks.marks else None
+    output.present(marks, json, plot=plot, csv=csv, html=html, is_printed=is_shown)
     if not marks.marks:
         for file, fault in marks.faults.items() if len(marks.files) == 1 else ():
             raise Refusal("{file}: {fault}", file=file, fault=fault)
@@ -79,7 +67,7 @@ def _handed_in(tables: list[str], written: list[Path]) -> list[Path]:
     found = grading.submissions(tables)
     for path in filter(Path.exists, written):
         same = [file for file in found if file.exists() and file.samefile(path)]
-        if same and not marks_view.are_marks(files.head(path, 200)):
+        if same and not is_own_output(path):
             raise Refusal(
                 "{path} is one of the files to grade, and is left as it is. Choose another name.",
                 path=str(path),

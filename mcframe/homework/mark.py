@@ -11,10 +11,7 @@ from mcframe._util.display import Shown
 from mcframe.messages import Message
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
-from mcframe.storage.tables.entries import KIND_NAMES
 from mcframe.worlds.world import World
-
-KIND_CODES = KIND_NAMES
 
 
 class Choices(NamedTuple):

@@ -134,19 +134,25 @@ class Names:
     such as s1 or a1. A state's alias is its original; an action's are its arrow and its initial.
     """
 
-    def __init__(
-        self, letter: str, size: int, labels: Sequence[Label], originals: Sequence[Any] = ()
-    ) -> None:
-        self.letter, self.size, self.labels, self.originals = letter, size, labels, originals
+    def __init__(self, world: World, letter: str) -> None:
+        self.world, self.letter = world, letter
+        self.size = world.model.n_states if letter == "s" else world.model.n_actions
 
     @classmethod
     def of_states(cls, world: World) -> Self:
-        labels = state_labels(world)
-        return cls("s", world.model.n_states, labels, original_states(world) if labels else ())
+        return cls(world, "s")
 
     @classmethod
     def of_actions(cls, world: World) -> Self:
-        return cls("a", world.model.n_actions, world.model.actions)
+        return cls(world, "a")
+
+    @cached_property
+    def labels(self) -> Sequence[Label]:
+        return state_labels(self.world) if self.letter == "s" else self.world.model.actions
+
+    @cached_property
+    def originals(self) -> Sequence[Any]:
+        return original_states(self.world) if self.letter == "s" and self.labels else ()
 
     def find(self, typed: object) -> int | None:
         labelled = self.by_label(typed)

@@ -105,7 +105,7 @@ def test_names_and_cells_stay_text(cli):
     np.save("=1+1<img src=x>.npy", 0.9 * BOOK.q)
     Path("cell.csv").write_text("5,2,3,4,5\n" * 24 + "1,2,<script>,4,5\n")
     cli("grade book-5x5 --csv m.csv --html m.html", "=1+1<img src=x>.npy", "cell.csv")
-    first, second = csv.DictReader(Path("m.csv").read_text("utf-8").splitlines())
+    first, second = csv.DictReader(Path("m.csv").read_text("utf-8-sig").splitlines())
     assert (first["file"], first["causes"]) == ("'=1+1<img src=x>.npy", "late-reward")
     assert "<script>" in second["fault"]
     page = Path("m.html").read_text("utf-8")

@@ -148,17 +148,23 @@ class Entries:
             wanted or (np.isin(given, whole).all() and given.max(initial=-1) >= 0)
         ):
             return values * (wanted != "q")
-        # Only the distinct numbers are looked up, which is quick in a large world.
-        numbers, places = np.unique(cells[:, 0], return_inverse=True)
-        distinct = {layout: np.where(r >= 0, places[r.clip(0)], r) for layout, r in rows.items()}
-        chosen = self._by_action(numbers.tolist(), distinct, may_count)[0]
+        chosen = self._by_action(cells[:, 0].tolist(), rows, may_count)[0]
         exact = () if self.values is None else self.values[np.isfinite(self.values)].round(6)
         could_be_values = not wanted and (np.isin(exact, whole).all() or not given.any())
-        return [Table("policy", chosen[places], rows, self.order)] + values * bool(could_be_values)
+        return [Table("policy", chosen, rows, self.order)] + values * bool(could_be_values)
 
     def _by_action(self, choices: Any, rows: Rows, may_count: bool) -> tuple[Floats, bool]:
         """From entries that name actions; and whether some name one with no number beside it."""
-        named = [dict(chances_in(choice, self.actions, self.order)) for choice in choices]
+        # Each distinct action is looked up once, which is quick in a large world.
+        seen: dict[Any, tuple[int, Any]] = {}
+        places = np.array(
+            [
+                seen.setdefault(c if isinstance(c, str | int | float) else (n,), (len(seen), c))[0]
+                for n, c in enumerate(choices)
+            ]
+        )
+        rows = {layout: np.where(r >= 0, places[r.clip(0)], r) for layout, r in rows.items()}
+        named = [dict(chances_in(choice, self.actions, self.order)) for _, choice in seen.values()]
         is_policy = any(chance is SHARE for row in named for chance in row.values())
         action_of = self._actions(named, rows[()], may_count or not is_policy)
         table = np.full((len(named), self.model.n_actions), np.nan)
@@ -185,7 +191,7 @@ class Entries:
                 state=state_name(self.world, faults[0][0]),
                 hint=hint(name, self.model.actions),
             )
-        return table, is_policy
+        return table[places], is_policy
 
     def _actions(self, named: list[dict[Any, Any]], rows: Any, may_count: bool) -> dict[Any, Any]:
         """Each name's action. Where the actions are numbers, only an array may hold indexes."""
@@ -229,7 +235,10 @@ def as_array(data: Any, actions: Names) -> NDArray[Any]:
     texts = [x.decode("utf-8", "replace") if isinstance(x, bytes) else x for x in cells.flat]
     # An action may be called `none`, which is otherwise a blank.
     kept = {name for name in actions.labels if str(name).casefold() in BLANKS}
-    numbers = [None if isinstance(x, str) and x in kept else number_in(x) for x in texts]
+    words = {
+        x: None if x in kept else number_in(x) for x in {t for t in texts if isinstance(t, str)}
+    }
+    numbers = [words[x] if isinstance(x, str) else number_in(x) for x in texts]
     read = [str(x) if number is None else number for x, number in zip(texts, numbers, strict=True)]
     return np.array(read, object if None in numbers else float).reshape(cells.shape)
 

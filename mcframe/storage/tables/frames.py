@@ -29,6 +29,7 @@ NOT_UTF8 = translatable("It isn't UTF-8 text. Save it as CSV UTF-8.")
 OTHER_KIND = translatable("It is {kind}. Save the table as CSV, .xlsx or JSON.")
 
 _SEP_LINE = re.compile(r'\A"?sep=(.)"?.*')
+_RULE = re.compile(r"[-:]*-{6}[-:]*")
 _BRACKETED = re.compile(r'"[^"]*"|\((?:[^()"\n]|\([^()"\n]*\))*\)')
 _COMMA_NUMBER = re.compile(r"[-−+]?\d[\d.,]*,\d+(\.\d+)?([eE][-+]?\d+)?%?")
 _THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -148,7 +149,12 @@ def split_rows(text: str, separator: str) -> Rows:
     with reading():
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
-    return {line: row for line, row in rows.items() if row not in ([], [""])}
+    # Markdown draws a rule under its headings.
+    return {
+        n: row
+        for n, row in rows.items()
+        if row not in ([], [""]) and not _RULE.fullmatch("".join(row))
+    }
 
 
 def rectangle(rows: Rows, width: int | None = None) -> list[list[str]]:

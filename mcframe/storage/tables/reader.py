@@ -10,7 +10,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
-from mcframe.messages import Message
+from mcframe.messages import Message, translatable
 from mcframe.storage.tables.choices import actions_named, number_in
 from mcframe.storage.tables.entries import KIND_NAMES, Entries, Table, as_array, shown
 from mcframe.storage.tables.frames import NO_TABLE
@@ -114,8 +114,10 @@ class Reader:
             return
         if np.isin(cells[~np.isnan(cells)], range(1, self.model.n_actions)).all():
             raise _AmbiguousError(
-                "It is a map of numbers, which could count the actions from 0 or from 1. Write "
-                "arrows in their place: ^ > v < o."
+                translatable(
+                    "It is a map of numbers, which could count the actions from 0 or from 1. Write "
+                    "arrows in their place: ^ > v < o."
+                )
             )
 
     def _visited(self, cells: Any, content: Content) -> Any:
@@ -147,7 +149,7 @@ class Reader:
             return last if self._error(last) < self._error(first) / 2 else first
         if len(kinds := list(dict.fromkeys(table.kind for table in tables))) > 1:
             raise _AmbiguousError(
-                "It could be {first} or {second}. Say which, with {flags:or}.",
+                translatable("It could be {first} or {second}. Say which, with {flags:or}."),
                 first=Message(KIND_NAMES[kinds[0]]),
                 second=Message(KIND_NAMES[kinds[1]]),
                 flags=[f"--kind {kind}" for kind in kinds[:2]],
@@ -156,17 +158,21 @@ class Reader:
 
     @np.errstate(all="ignore")
     def _error(self, table: Table) -> float:
-        given = np.nan_to_num(table.by_state()[~self.model.terminal])
+        """How far it is from a policy, and from the exact answer if that is known."""
+        given = np.nan_to_num(table.by_state())
+        q, values = self.exact or (given, given[:, 0])
+        errors = abs(given - (q if table.kind == "q" else values[:, None])).mean(axis=1)
         if table.kind == "policy":
-            return float(abs(given.sum(axis=1) - 1).mean().round(6))
-        exact = self.exact[0][~self.model.terminal] if self.exact else given
-        return float(np.nan_to_num(abs(given - exact), posinf=0).mean())
+            losses = abs(np.nansum(given * q, axis=1) - values) if self.exact else 0
+            errors = abs(given.sum(axis=1) - 1).round(6) + losses
+        return float(np.nan_to_num(errors, posinf=0)[~self.model.terminal].mean())
 
     def _by_key(self, content: Content) -> Table:
         if not content.keys:
             raise Refusal(NO_TABLE)
         if isinstance(content.entries, np.ndarray):
             content = content._replace(entries=self._visited(content.entries, content))
+        outer = list(content.keys or ())
         content, rows = max(
             ((way, self._rows(way.keys or ())) for way in self._keyings(content)),
             key=lambda way: self._agreement(way[1], len(way[0].keys or ())),
@@ -180,6 +186,9 @@ class Reader:
         if not (tables := self.entries.tables(content.entries, rows, content)):
             raise Refusal("It isn't {kind}.", kind=Message(KIND_NAMES[self.kind or "q"]))
         table = replace(self._likeliest(tables), notes=notes)
+        is_nested = len(key_of(outer[0])) == 1 and len(key_of(names[0])) == 2
+        if is_nested and self.mapping.is_map:
+            return self._unnested(table, names)
         if others is None or table.kind != "policy":
             return table
         # `*` shares itself out among the actions that each state has.
@@ -188,6 +197,20 @@ class Reader:
         kept = shares.sum(axis=1, keepdims=True) / (np.nansum(table.entries[others]) or 1)
         policy[is_unlisted] = shares / np.where(kept > 0, kept, np.nan)
         return replace(table, entries=policy, rows={(): np.arange(len(policy))})
+
+    def _unnested(self, table: Table, names: list[Any]) -> Table:
+        """A map as a dict of dicts is by row, but pandas writes it by column."""
+        ways = [table, replace(table, rows=self._rows([key_of(name)[::-1] for name in names]))]
+        if (ways[1].rows[()] >= 0).sum() < (table.rows[()] >= 0).sum():
+            return table
+        if self.exact is None:
+            raise _AmbiguousError(
+                translatable(
+                    "Its outer keys could be the map's rows or its columns. Give it as a list of "
+                    "rows, or with keys such as (row, column)."
+                )
+            )
+        return min(ways, key=self._error)
 
     def _others(self, names: Sequence[Any]) -> int | None:
         """The row of `*`, which stands for every state that isn't listed."""
@@ -200,7 +223,10 @@ class Reader:
         names = list(content.keys or ())
         pairs = [*_flattened(zip(names, content.entries, strict=True))]
         if any(isinstance(entry, Mapping) for entry in content.entries) and pairs:
-            yield content._replace(keys=[n for n, _ in pairs], entries=[e for _, e in pairs])
+            flat = content._replace(keys=[n for n, _ in pairs], entries=[e for _, e in pairs])
+            yield flat
+            if self.mapping.is_map and {len(parts) for parts, _ in pairs} == {2}:
+                yield flat._replace(keys=[parts[::-1] for parts, _ in pairs])
         values = [e.item() if getattr(e, "size", 0) == 1 else e for _, e in pairs]
         are_numbers = all(
             np.isscalar(v) and number_in(v) is not None for v in values[:20] if v is not None

@@ -188,7 +188,11 @@ class Sheet:
         """A column for each action, if the headings name or number them all."""
         actions = self.terms.actions
         others = [n for n in range(len(heading)) if n not in axes]
-        named = {action_named(heading[n], actions): n for n in others}
+        # The heading `v` is an arrow too, but only where no other names that action.
+        ranked = sorted(
+            others, key=lambda n: (heading[n] in actions.labels, not role_of(heading[n]))
+        )
+        named = {action_named(heading[n], actions): n for n in ranked}
         named.pop(None, None)
         if len(named) == actions.size > 1:
             return sorted(named.values())

@@ -175,7 +175,7 @@ class Sources:
             for x in data
         ):
             return True
-        if len(data) != actions.size or sizes == {actions.size}:
+        if len(data) != actions.size or sizes == {actions.size} or 2 * min(sizes) <= states.size:
             return False
         return None not in actions_named([*data], actions, range(actions.size))
 

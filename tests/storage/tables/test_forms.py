@@ -208,6 +208,26 @@ def test_pandas_defaults_and_other_languages():
     assert mcframe.grade(exact.world, saved(text), actions="stay,left,down,right,up").passed
 
 
+@pytest.mark.parametrize("name", ["book-5x5", "cliff"])
+def test_a_map_as_a_dict_of_columns_or_of_rows(name):
+    exact = mcframe.solve(name)
+    values = np.zeros(exact.world.grid.tile_at.shape)
+    values[tuple(exact.world.grid.cells.T)] = exact.values
+    frame = pd.DataFrame(values)
+    for table in (frame.to_dict(), frame.to_dict("index"), saved(frame.to_json())):
+        assert mcframe.grade(exact.world, table).error < 1e-9
+    with pytest.raises(mcframe.InputError, match="rows or its columns"):
+        load_policy(pd.DataFrame([["up"] * 3] * 3).to_dict(), mcframe.load_world("book-3x3"))
+
+
+def test_one_sheet_with_values_and_actions():
+    exact = mcframe.solve("book-5x5")
+    frame = pd.DataFrame(exact.q, columns=exact.world.model.actions)
+    frame = frame.assign(best_action=exact.greedy, v=exact.values)
+    assert mcframe.grade(exact.world, frame).error == 0
+    assert np.array_equal(load_policy(frame, exact.world), exact.policy)
+
+
 def test_commas_in_numbers():
     world = "gamma 0.5\nstates a b c\na x -> a reward 1000\nb x -> b reward 0.25\nc x -> a reward 0"
     for text in (
