@@ -55,4 +55,7 @@ def _raise_again(dropped: Any) -> None:
 
 
 if __name__ == "__main__":
+    # `python -m` puts the current folder first, where a student's `random.py` would be imported.
+    if not sys.flags.safe_path:
+        del sys.path[0]
     main()

@@ -16,6 +16,7 @@ from mcframe.study.comparing import compare, load
 from mcframe.study.comparison import Comparison
 from mcframe.worlds.model.from_step.tabulating import tabulated
 from mcframe.worlds.model.model import Model
+from mcframe.worlds.sampled.sources import Simulator
 from mcframe.worlds.world import World
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Marks",
     "Model",
     "Result",
+    "Simulator",
     "Solution",
     "World",
     "compare",

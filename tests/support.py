@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import mcframe
-from mcframe.api.runner import prepare
-from mcframe.learn.learner import Learner
+from mcframe.api.preparing import prepare
+from mcframe.learn.growing import new_learner
 from mcframe.plugin.registry import installed
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +55,7 @@ def outcomes(model, state, action):
 
 def learner_of(world, **settings):
     job = prepare(mcframe.load_world(world), settings, installed())
-    learner = Learner(job.world.model, job.settings)
+    learner = new_learner(job.world.model, job.settings)
     learner.compile()
     return learner
 

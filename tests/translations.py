@@ -28,7 +28,9 @@ ROOT = Path(__file__).parents[1]
 PO = ROOT / "mcframe/messages/zh_CN/LC_MESSAGES/mcframe.po"
 MO = PO.with_suffix(".mo")
 FILE_ERRORS = EACCES, EEXIST, EISDIR, ENAMETOOLONG, ENOENT, ENOSPC, ENOTDIR, EPERM, EROFS
-TAKES_TEMPLATE = r"words|translatable|Message|Refusal|Damaged|(Plugin|Row|World|Unbounded)Error"
+TAKES_TEMPLATE = (
+    r"words|translatable|Message|Refusal|Damaged|(Plugin|Row|Step|World|Unbounded)Error"
+)
 TAKES_TEMPLATE += r"|.*(?<!file)\.error"
 KEYWORDS = dict.fromkeys(["words", "translatable", "t"])
 

@@ -29,6 +29,12 @@ class PluginError(Refusal):
     """A plugin breaks its contract, or can't be loaded or compiled."""
 
 
+class StepError(Refusal):
+    """A simulator or an environment failed. `result` is what a run had learned by then."""
+
+    result: Any = None
+
+
 class RowError(PluginError):
     """A policy type's row is at fault. That shows only after its function has returned."""
 

@@ -56,12 +56,22 @@ def warn(finding: Message) -> None:
 
 def machine_code(name: str, compile_as: Callable[[str], Any]) -> Callable[..., Any]:
     """`name` must differ wherever the code could. `compile_as` gets a name for its symbols."""
+    entry_point: Callable[..., Any] = _result(name, compile_as).entry_point
+    return entry_point
+
+
+def machine_address(name: str, compile_as: Callable[[str], Any]) -> int:
+    """The same code, as the address of a C function."""
+    result = _result(name, compile_as)
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name))
+
+
+def _result(name: str, compile_as: Callable[[str], Any]) -> Any:
     with _one_thread:
         if name not in _loaded:
             build = digest(name)
             _loaded[name] = _read(build) or _write(build, compile_as(build))
-    entry_point: Callable[..., Any] = _loaded[name].entry_point
-    return entry_point
+    return _loaded[name]
 
 
 @cache

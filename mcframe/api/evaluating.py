@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import PolicyLike, load_policy
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.runner import Runner, prepare
+from mcframe.api.preparing import prepare
+from mcframe.api.runner import Runner
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
+from mcframe.learn.growing import GrowingLearner
 from mcframe.learn.job import Job
 from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, drop_none, keywords
@@ -17,9 +22,9 @@ from mcframe.plugin import Algorithm, VisitStrategy
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Findings, unless_interrupted
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.policies import soften
-from mcframe.worlds.world import World, known_model
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import World, gives, known_model, sampled_of
 
 OFF_POLICY = MONTE_CARLO
 WITHOUT_EPISODES = {"seed", "interpret", "start"}
@@ -61,6 +66,7 @@ def evaluate(
     average: str | None = None,
     alpha: float | None = None,
     initial_v: float | None = None,
+    bins: int | str | Sequence[Any] | None = None,
     record_every: int | None = None,
     gamma: float | None = None,
     changes: str | Sequence[str] = (),
@@ -88,6 +94,10 @@ def evaluate_in(
     registry: Registry,
     watcher: Watcher,
 ) -> Evaluation:
+    if sampled_of(world) and "episodes" in given:
+        asked = {**given, "evaluate": policy, TARGETS_EPSILON: EPSILON.checked(epsilon)}
+        job = prepare(world, asked, registry)
+        return _estimated(Evaluation(world=job.world, policy=np.zeros(0)), job, watcher)
     target = soften(world.model, loaded := load_policy(policy, world), EPSILON.checked(epsilon))
     evaluation = Evaluation(world=world, policy=target)
     if "episodes" not in given:
@@ -117,11 +127,20 @@ def _solved(evaluation: Evaluation, watcher: Watcher) -> Evaluation:
 
 def _estimated(evaluation: Evaluation, job: Job, watcher: Watcher) -> Evaluation:
     result = (runner := Runner(job)).learn(watcher)
-    if isinstance(job.world.model, Model):
+    if gives(job.world, Gives.PROBABILITIES):
         evaluation = _solved(evaluation, watcher)
     from mcframe.judge.standard_errors import state_estimates
 
-    found = state_estimates(evaluation.world, runner.learner, evaluation.values, evaluation.q)
+    learner, world = runner.learner, evaluation.world
+    if isinstance(learner, GrowingLearner):
+        evaluation = replace(evaluation, world=result.world, policy=result.policy)
+        world = replace(world, model=learner.world())
+    found = state_estimates(world, learner, evaluation.values, evaluation.q)
+    if isinstance(learner, GrowingLearner):
+        by_state = learner.arrangement().by_state
+        found.fields.update(
+            {k: by_state(v) for k, v in found.fields.items() if isinstance(v, np.ndarray)}
+        )
 
     return replace(
         evaluation,

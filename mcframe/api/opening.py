@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import warnings
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,9 @@ from mcframe.plugin.registry import Registry, installed
 from mcframe.worlds.language.parsing import parse_world, read_world, shipped_worlds
 from mcframe.worlds.language.source import WorldError
 from mcframe.worlds.model.model import Model, end_at_absorbing_states
-from mcframe.worlds.process import Environment
+from mcframe.worlds.sampled.pilot import opened
+from mcframe.worlds.sampled.sources import Environment, Simulator
+from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World
 
 
@@ -29,7 +32,7 @@ class GymnasiumEnv(Protocol):
     observation_space: Any
 
 
-WorldLike = str | os.PathLike[str] | World | Model | Environment | GymnasiumEnv
+WorldLike = str | os.PathLike[str] | World | Model | Simulator | Environment | GymnasiumEnv
 
 RECOGNIZED_BYTES = 2**16
 
@@ -48,11 +51,14 @@ class MadeWorld(World):
 def load_world(
     source: WorldLike, *, gamma: float | None = None, changes: str | Sequence[str] = ()
 ) -> World:
-    """The world of a path, a shipped name, `SOURCE:…`, a text of several lines, or a Model.
+    """The world of a path, a shipped name, `SOURCE:…`, a text of several lines, or an object.
 
     `gamma` replaces its discount, and `changes` are statements that replace its own, as `--set`.
     """
-    return open_world(source, gamma, changes, installed)
+    world = open_world(source, gamma, changes, installed)
+    for text in () if isinstance(source, World) or world.text is None else world.warnings:
+        warnings.warn(text, RuntimeWarning, stacklevel=2)
+    return world
 
 
 def open_world(
@@ -66,15 +72,23 @@ def open_world(
         raise Refusal("`changes` are statements, as in ['step -1', 'tile X reward -5'].")
     changes = (changes,) if isinstance(changes, str) else tuple(changes)
     gamma = None if gamma is None else GAMMA.checked(gamma)
-    if isinstance(source, Model | Environment):
-        source = World(name="model", model=source)
-    elif hasattr(source, "observation_space"):
-        source = _from_gymnasium(source, plugins())
+    if (model := _model_from(source, "model", plugins)) is not None:
+        # An environment isn't named `gym:ID`, which would open it without the user's changes.
+        kind = type(getattr(source, "unwrapped", source)).__name__
+        usual = (
+            "model"
+            if isinstance(source, Model | Environment | Sampled)
+            else kind.replace("Sim", "sim")
+        )
+        name = getattr(getattr(source, "spec", None), "id", usual)
+        source = World(name=name, model=model, warnings=_faults(model))
     if isinstance(source, World):
         return _changed(source, gamma, changes, plugins)
     if not isinstance(source, str | os.PathLike):
         raise Refusal(
-            "A world is a path, a name, a text or a Model, not {found:.60}.", found=repr(source)
+            "A world is a path, a name, a text, a Model, a Simulator or an environment, not "
+            "{found:.60}.",
+            found=repr(source),
         )
     if isinstance(source, str) and "\n" in source:
         return parse_world(source, changes=changes, gamma=gamma)
@@ -109,12 +123,20 @@ def no_such_world(name: str, registry: Registry, may_be_file: bool = False) -> R
     )
 
 
-def _from_gymnasium(env: Any, registry: Registry) -> World:
-    """Its name isn't `gym:ID`, which would open the registered one, without the user's changes."""
-    kind = type(getattr(env, "unwrapped", env)).__name__
-    name = getattr(getattr(env, "spec", None), "id", kind)
-    with asking(Message("opening {name}", name=name)):
-        return World(name=name, model=registry.find(WorldSource, "gym").function(env))
+def _model_from(made: Any, name: str, plugins: Callable[[], Registry]) -> Model | Sampled | None:
+    """None unless `made` is a world in itself."""
+    if all(hasattr(made, part) for part in ("reset", "step")):
+        with asking(
+            Message("opening {name}", name=type(made).__name__ if name == "model" else name)
+        ):
+            made = plugins().find(WorldSource, "gym").function(made)
+    if isinstance(made, Simulator | Environment):
+        return opened(made)
+    return made if isinstance(made, Model | Sampled) else None
+
+
+def _faults(model: Model | Sampled) -> tuple[str, ...]:
+    return (str(model.fault),) if isinstance(model, Sampled) and model.fault else ()
 
 
 def runs_code(name: str, registry: Registry) -> bool:
@@ -176,15 +198,14 @@ def make_world(
     offered = {"argument": name.partition(":")[2], "with_parameters": parameters.call}
     offered |= parameters.of_options(are_all="with_parameters" not in wanted)
     with asking(Message("opening {name}", name=name)):
-        model = source.function(**{key: offered[key] for key in wanted})
+        made = source.function(**{key: offered[key] for key in wanted})
     parameters.check_all_taken()
-    if hasattr(model, "observation_space"):
-        model = _from_gymnasium(model, registry).model
-    if not isinstance(model, Model | Environment):
+    if (model := _model_from(made, name, lambda: registry)) is None:
         raise Refusal(
-            "The world source {source} must return a Model or an Environment, not {found:.60}.",
+            "The world source {source} must return a Model, a Simulator or an Environment, not "
+            "{found:.60}.",
             source=name,
-            found=repr(model),
+            found=repr(made),
         )
     own_gamma = parameters.gamma(model.gamma)
     if (gamma := own_gamma if gamma is None else gamma) != model.gamma:
@@ -194,6 +215,7 @@ def make_world(
         name=name,
         source=name,
         model=model,
+        warnings=_faults(model),
         changes=tuple(changes),
         parameters=parameters.plain(),
         own_gamma=own_gamma,

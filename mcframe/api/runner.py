@@ -1,40 +1,27 @@
 """The one way to perform a run, new or resumed, alone or in a study."""
 
-import os
 import time
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.loading import load_policy, load_q
-from mcframe.api.opening import MadeWorld, open_world, runs_code
-from mcframe.learn.checkpoint import load_state, save_state
-from mcframe.learn.driver import Watcher, drive, most_recorded, next_mark
-from mcframe.learn.job import Job, command
+from mcframe._util.errors import Refusal, StepError
+from mcframe.api.preparing import prepare as prepare
+from mcframe.learn.arrangement import as_tried, with_neighbours
+from mcframe.learn.checkpoint import save_state
+from mcframe.learn.driver import HISTORY_PAIRS, Watcher, drive, most_recorded
+from mcframe.learn.growing import GrowingLearner, new_learner
+from mcframe.learn.job import Job
 from mcframe.learn.kernel.episode import UNLIMITED
-from mcframe.learn.kernel.improving import ImprovingPolicy
-from mcframe.learn.learner import Learner
-from mcframe.learn.predicting import target_of
-from mcframe.learn.resolving import resolve
-from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.learn.snapshot import Snapshot
-from mcframe.learn.tables import for_users
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
-from mcframe.messages import Finding, translatable
+from mcframe.messages import Finding
 from mcframe.plugin import Option
-from mcframe.plugin.hooks import PROJECT
-from mcframe.plugin.kinds import ROLES, described
-from mcframe.plugin.protocol import ANY
-from mcframe.plugin.registry import Registry
-from mcframe.results.result import Findings, Result, with_regret
+from mcframe.results.result import Findings, Result, thinned, with_regret
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.storage import run_file
-from mcframe.storage.run_saver import RunSaver, version_of
-from mcframe.worlds.model.model import Model
-from mcframe.worlds.world import World, known_model
+from mcframe.storage.run_saver import RunSaver
 
 if TYPE_CHECKING:
     from mcframe.judge.exact.grading import Grader
@@ -43,19 +30,14 @@ TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=MOST_R
 TRACED = 3
 CHECKPOINT_SECONDS = 1.0
 
-RESUME_TAKES_NO_SETTINGS = translatable(
-    "--resume takes its world and settings from the file. Give no others, but for a new total of "
-    "--steps or --episodes."
-)
-
 
 class Runner:
     """One run, from where it stands to its end. With `out`, it is saved as it goes."""
 
-    def __init__(self, job: Job, out: Path | None = None) -> None:
+    def __init__(self, job: Job, out: Path | None = None, room: int = 0) -> None:
         self.job, self.record = job, job.record()
         self.saver = RunSaver(out) if out else None
-        self.learner = Learner(job.world.model, job.settings)
+        self.learner = new_learner(job.world.model, job.settings, room)
         self.history: list[Snapshot] = []
         self.warnings: list[Finding] = []
         self._moves: list[Finding] = []
@@ -78,7 +60,7 @@ class Runner:
             raise Refusal(
                 "`run` learns a policy. To estimate a given one's values, use `evaluate`."
             )
-        result = replace(self.learn(watcher, trace, whole), _state=save_state(self.learner))
+        result = replace(self.learn(watcher, trace, whole), _state=self._state())
         self._save(result, watcher)
         try:
             # scipy takes long to import, and commands that run nothing don't need it.
@@ -115,7 +97,13 @@ class Runner:
         def on_mark() -> None:
             self.history.append(learner.snapshot())
 
-        stopped = drive(learner, on_pause, on_mark if with_history else None, tracer)
+        try:
+            stopped = drive(learner, on_pause, on_mark if with_history else None, tracer)
+        except StepError as error:
+            error.result = replace(self._result("interrupted"), _state=self._state())
+            if self.job.settings.target is None:
+                self._save(error.result, watcher)
+            raise
         every, most = self.job.settings.record_every, most_recorded(learner)
         if every and learner.clock.episodes > every * (most + 1):
             self.warnings.append(
@@ -126,12 +114,11 @@ class Runner:
                     most=most,
                 )
             )
-        context = RoundContext(
-            self.job.world, whole, "visit" in self.record, learner.clock.episodes
-        )
-        return replace(
-            self._result(stopped), trace=trace_of(tracer.rounds if tracer else (), context)
-        )
+        result, rounds = self._result(stopped), tracer.rounds if tracer else []
+        if rounds and isinstance(learner, GrowingLearner):
+            rounds = [*map(learner.arrangement().round, rounds)]
+        context = RoundContext(result.world, whole, "visit" in self.record, learner.clock.episodes)
+        return replace(result, trace=trace_of(rounds, context))
 
     def grade(self, result: Result, grader: "Grader | Finding", with_causes: bool = True) -> Result:
         """A prediction learns no policy to grade, so it gains only its regret."""
@@ -146,8 +133,17 @@ class Runner:
         return replace(result, exact=grade, findings=Findings(verdict, (*self.warnings, *notes)))
 
     def _result(self, stopped: str) -> Result:
+        learner, world = self.learner, self.job.world
+        history, tables = (*self.history, learner.snapshot()), learner.plugin_tables()
+        if isinstance(learner, GrowingLearner):
+            order = learner.arrangement()
+            world, tables = replace(world, model=order.world), order.tables(tables)
+            if not self.job.settings.record_every:
+                history = thinned(history, 1 + HISTORY_PAIRS // order.world.allowed.size)
+            *earlier, last = (as_tried(order.snapshot(shot)) for shot in history)
+            history = *earlier, with_neighbours(last, order.world)
         return Result(
-            world=self.job.world,
+            world=world,
             cut_episodes=self.learner.clock.cut_episodes,
             stopped=stopped,
             seconds=self.learner.seconds,
@@ -162,139 +158,22 @@ class Runner:
                     ),
                 )
             ),
-            history=(*self.history, self.learner.snapshot()),
+            history=history,
             returns=self.learner.returns(),
-            tables=for_users(self.learner.tables, self.learner.action_index),
+            tables=tables,
         )
 
+    def _state(self) -> dict[str, Any]:
+        learner = self.learner
+        return learner.saved() if isinstance(learner, GrowingLearner) else save_state(learner)
+
     def _save(self, result: Result, watcher: Watcher) -> None:
-        if self.saver and (move := self.saver.save(result, save_state(self.learner))):
+        if self.saver and (move := self.saver.save(result, self._state())):
             self._moves.append(move)
             watcher.warn(move)
 
 
-def prepare(world: World, given: Given, registry: Registry) -> Job:
-    tables = drop_none({name: given.get(name) for name in TABLES})
-    read = {k: (load_q if k == "initial_q" else load_policy)(v, world) for k, v in tables.items()}
-    named = {k: str(v) for k, v in tables.items() if isinstance(v, str | os.PathLike)}
-    files = {
-        k: v for k, v in named.items() if np.ndim(read[k]) and "\n" not in v and v != "uniform"
-    }
-    is_uniform = isinstance(policy := tables.get("initial_policy"), str) and policy == "uniform"
-    settings = resolve(
-        {**given, **read, **({"initial_policy": None} if is_uniform else {})}, world, registry
-    )
-    settings = replace(settings, target=target_of(settings, world.model))
-    if (start := settings.start[0]) != ANY:
-        only = (np.arange(world.model.n_states) == start).astype(np.float64)
-        world = replace(world, model=replace(known_model(world), start=only))
-    origins = {str(plugin): registry.origin(plugin) for plugin in settings.options}
-    needed = {*origins.values(), world.package if isinstance(world, MadeWorld) else None}
-    return Job(
-        world=world,
-        settings=settings,
-        files=files,
-        plugin_files=tuple(path for path in registry.files if path in needed),
-        built_in=frozenset(plugin for plugin, origin in origins.items() if origin == PROJECT),
-    )
-
-
-def resumed(
-    path: Path,
-    registry: Registry,
-    out: Path | None = None,
-    *,
-    named: str | None = None,
-    budget: Given | None = None,
-) -> Runner:
-    """`named` is the world as the user gave it. That alone lets its code be run.
-
-    `budget` may hold a new total of `steps` or of `episodes`.
-    """
-    if named is not None and not runs_code(named, registry):
-        raise Refusal(RESUME_TAKES_NO_SETTINGS)
-    version, (result, state) = version_of(path), run_file.read(path)
-    saved, world = result.settings, result.world
-    if named not in (None, world.name):
-        raise Refusal(RESUME_TAKES_NO_SETTINGS)
-    try:
-        for role in saved.keys() & ROLES.values():
-            if all(plugin.name != saved[role] for plugin in registry.learners):
-                raise Refusal(
-                    "it needs the plugin {name!r}. A saved run holds no code, so install that "
-                    "plugin or give its file with --plugin.",
-                    name=saved[role],
-                )
-        if not isinstance(world.model, Model):
-            if runs_code(world.name, registry) and not named:
-                typed = command("run", [world.name], {"resume": [path]})
-                raise Refusal(
-                    "going on would run the code of {name!r}, and a saved run alone can't ask for "
-                    "that. If you trust that file, name it yourself: {command} (in Python, "
-                    "world={name!r})",
-                    name=world.name,
-                    command=typed,
-                )
-            world = open_world(world.name, world.model.gamma, world.changes, lambda: registry)
-        given = {name: saved.get(name) for name in DECLARED} | saved["options"]
-        if budget:
-            given |= {"steps": None, "episodes": None, **budget}
-            for name in budget:
-                if checked(name, budget[name]) < (spent := getattr(result, name)):
-                    raise Refusal(
-                        "--{name} is the total, and the run has had {spent:,} already.",
-                        name=name,
-                        spent=spent,
-                    )
-        job = prepare(replace(world, source=saved.get("source")), given, registry)
-        job = replace(job, files=drop_none({name: saved.get(f"{name}_file") for name in TABLES}))
-        runner = Runner(job)
-        load_state(runner.learner, state)
-        now, then = runner.record, saved
-        changed = [
-            p for p in job.settings.options if now["plugins"][str(p)] != then["plugins"].get(str(p))
-        ]
-        # Our own plugins change with an upgrade, which must never lock a run in.
-        edited = [plugin for plugin in changed if str(plugin) not in job.built_in]
-        if edited and all(
-            now["versions"][k] == then["versions"].get(k) for k in ("python", "engine")
-        ):
-            raise Refusal("{plugin} has changed since it was saved.", plugin=described(edited[0]))
-        # Hashes from another Python or release can't tell an edit, so the old file is then kept.
-        goes_on_in_place = not edited and (out is None or out.resolve() == path.resolve())
-        runner.saver = RunSaver(out or path, version if goes_on_in_place else None)
-        if changed or now["versions"] != then["versions"]:
-            runner.warnings.append(
-                Finding(
-                    "other-versions",
-                    "It was saved by other versions, so it may differ from an unbroken run.",
-                )
-            )
-    except InputError as error:
-        raise Refusal(
-            "Can't resume {path}: {cause}", path=str(path), cause=message_of(error)
-        ) from None
-    runner.learner.seconds, runner.history = result.seconds, list(result.history[:-1])
-    if any(runner.record.get(name) != saved.get(name) for name in ("steps", "episodes")):
-        _extend(runner, result.history[-1])
-    return runner
-
-
-def _extend(runner: Runner, last: Snapshot) -> None:
-    """Make it as like one run with the new budget as it can be."""
-    learner, earlier = runner.learner, runner.history[-1:]
-    counts = (earlier[0].steps, earlier[0].episodes) if earlier else (0, 0)
-    steps, episodes = next_mark(learner, *counts)
-    if (last.steps >= steps or last.episodes == episodes) and not learner.clock.is_over():
-        runner.history.append(last)
-    policy = cast(ImprovingPolicy, learner.policy)
-    if policy.reads_progress or learner.settings.algo.follows_budget:
-        runner.warnings.append(
-            Finding(
-                "budget-changed",
-                "These plugins follow the share of the budget that is spent, so the numbers differ "
-                "from those of one run with the new budget.",
-            )
-        )
-        # A schedule only moves forward, and now less of the budget is spent.
-        policy.progress, policy.has_moved = -1.0, True
+def __getattr__(name: str) -> Any:
+    if name == "resumed":
+        return import_module("mcframe.api.resuming").resumed
+    raise AttributeError(name)

@@ -3,24 +3,28 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from mcframe._util.files import check_destination
 from mcframe.api.loading import PolicyLike, QLike
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.runner import Runner, prepare, resumed
+from mcframe.api.preparing import prepare
+from mcframe.api.resuming import resumed
+from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.settings import drop_none, keywords
 from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
 from mcframe.plugin.registry import installed
 from mcframe.results.result import Result, unless_interrupted
+from mcframe.storage.tables.policies import write_policy
 from mcframe.worlds.process import Label
 
 
 def run(
     world: WorldLike,
     *,
-    algo: str | Algorithm = "es",
+    algo: str | Algorithm | None = None,
     policy: str | PolicyType | None = None,
     visit: str | VisitStrategy | None = None,
     steps: int | None = None,
@@ -34,6 +38,7 @@ def run(
     textbook: bool = False,
     initial_policy: PolicyLike = "uniform",
     initial_q: QLike | None = None,
+    bins: int | str | Sequence[Any] | None = None,
     record_every: int | None = None,
     seed: int = 0,
     gamma: float | None = None,
@@ -42,6 +47,7 @@ def run(
     interpret: bool = False,
     trace: int | Literal["whole"] = 0,
     out: str | os.PathLike[str] | None = None,
+    policy_out: str | os.PathLike[str] | None = None,
     options: Mapping[str, object] | None = None,
     **plugin_options: object,
 ) -> Result:
@@ -51,8 +57,12 @@ def run(
     `PLUGIN.NAME` key of `options`. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
     given, opened = keywords(locals()), load_world(world, gamma=gamma, changes=changes)
+    if policy_out is not None:
+        check_destination(Path(policy_out))
     runner = Runner(prepare(opened, given, installed()), None if out is None else Path(out))
     result = runner.run(Watcher(), exact, 0 if trace == "whole" else trace, trace == "whole")
+    if policy_out is not None:
+        write_policy(Path(policy_out), result.world, result.greedy_policy)
     return unless_interrupted(result, result.stopped == "interrupted")
 
 
@@ -61,14 +71,14 @@ def resume(
     *,
     plugins: Iterable[str | os.PathLike[str] | Plugin] = (),
     exact: bool | None = None,
-    world: str | None = None,
+    world: WorldLike | None = None,
     steps: int | None = None,
     episodes: int | None = None,
 ) -> Result:
     """Go on with a saved run, and keep saving it. `plugins` are those that aren't installed.
 
     `steps` or `episodes` is a new total, in place of the budget that it was saved with.
-    A `py:` world that is played is run only if `world` names it again.
+    A saved run holds no code, so give a simulator, an environment or a `py:` file again as `world`.
     """
     budget = drop_none({"steps": steps, "episodes": episodes})
     result = resumed(Path(path), installed().extended(plugins), named=world, budget=budget).run(

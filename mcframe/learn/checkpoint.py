@@ -17,22 +17,14 @@ from mcframe.learn.learner import Learner
 from mcframe.messages import translatable
 from mcframe.plugin.protocol import ANY
 
-SAVED = {
-    "clock": "steps episodes cut_episodes is_stable",
-    "chance": "counter",
-    "estimates": "q visits totals weights last_episode",
-    "sampled": "states has size",
-    "policy": "probabilities best is_improved progress has_moved peak explore_below",
-    "filled": "states has size",
-    "earnings": "total_reward total_return starts",
-}
+TALLIES = "values", "ratios", "hidden"
 RETURNS, TWISTERS = "earnings.returns", "chance.twisters"
 
 STATE_DOES_NOT_FIT = translatable("its `{name}` is missing, or doesn't fit its world and plugins.")
 
 
 def save_state(learner: Learner) -> dict[str, NDArray[Any]]:
-    state = {key: np.asarray(holder[name]) for key, holder, name in _places(learner)}
+    state = {key: np.asarray(holder[name]) for key, holder, name in places(learner)}
     return state | {RETURNS: learner.returns()}
 
 
@@ -43,7 +35,7 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
         state = {**state, **unknown, "earnings.starts": learner.episode.totals.starts}
     if learner.twisters is not None:
         state = {TWISTERS: learner.twisters, **state}
-    for key, holder, name in _places(learner):
+    for key, holder, name in places(learner):
         stored, own = state.get(key), np.asarray(holder[name])
         if stored is None or (stored.shape, stored.dtype) != (own.shape, own.dtype):
             raise Refusal(STATE_DOES_NOT_FIT, name=key)
@@ -52,9 +44,7 @@ def load_state(learner: Learner, state: Mapping[str, NDArray[Any]]) -> None:
         else:
             holder[name] = stored.item()
     _check_indices(learner)
-    estimates = _control(learner)._estimates
-    # Which pairs of a sampled state are out of date isn't saved: to settle the others is harmless.
-    estimates.unsettled.hold((estimates.sampled.has[:, None] & learner.action_index.used).ravel())
+    list_unsettled(learner)
     returns = learner.returns()
     stored = state.get(RETURNS, np.full(len(returns), np.nan))
     if (stored.shape, stored.dtype) != (returns.shape, returns.dtype):
@@ -67,26 +57,48 @@ def _control(learner: Learner) -> Control:
     return cast(Control, learner.run)
 
 
-def _places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
-    policy, estimates = _control(learner)._policy, _control(learner)._estimates
-    parts = learner.clock, policy.rng, estimates, estimates.sampled, policy, policy.filled
-    for part, (part_name, names) in zip(
-        (*parts, learner.episode.totals), SAVED.items(), strict=True
-    ):
-        for name in names.split():
-            yield f"{part_name}.{name}", vars(part), name
-    # These are kept only by the runs that use them, so older files lack nothing.
-    horizon, focus = learner.episode.horizon, _control(learner)._focus
-    if horizon.adapts:
-        yield from ((f"horizon.{name}", vars(horizon), name) for name in ("need", "steps"))
-    if focus.share:
-        yield from ((f"scout.{name}", vars(focus), name) for name in ("state", "starts"))
-    if estimates.forgives:
-        yield "estimates.start_weights", vars(estimates), "start_weights"
-    if learner.twisters is not None:
-        yield TWISTERS, vars(learner), "twisters"
+def places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """For all that changes as it runs: its name, and the attributes and the key that hold it."""
+    run, horizon = learner.run, learner.episode.horizon
+    parts: list[tuple[str, object, str]] = [
+        ("clock", learner.clock, "steps episodes cut_episodes is_stable"),
+        ("chance", learner.policy.rng, "counter"),
+        ("earnings", learner.episode.totals, "total_reward total_return starts"),
+    ]
+    if isinstance(run, Control):
+        policy, estimates = run._policy, run._estimates
+        parts += [
+            ("estimates", estimates, "q visits totals weights last_episode"),
+            ("sampled", estimates.sampled, "states has size"),
+            ("policy", policy, "probabilities best is_improved progress has_moved peak"),
+            ("policy", policy, "explore_below"),
+            ("filled", policy.filled, "states has size"),
+            # The rest are kept only by the runs that use them, so older files lack nothing.
+            ("scout", run._focus, "state starts" if run._focus.share else ""),
+            ("estimates", estimates, "start_weights" if estimates.forgives else ""),
+        ]
+    else:
+        evidence = run._evidence
+        parts += [
+            ("prediction", run, "_values _weights _last_episode _visits _drift _bootstraps"),
+            ("prediction", run, "_has_samples _has_used_target"),
+            ("evidence", evidence, "was_cut_in"),
+            *((n, getattr(evidence, n), "first episodes y n yy yn nn") for n in TALLIES),
+        ]
+    parts.append(("horizon", horizon, "need steps" if horizon.adapts else ""))
+    parts.append(("chance", learner, "" if learner.twisters is None else "twisters"))
+    for part_name, part, names in parts:
+        yield from ((f"{part_name}.{name}", vars(part), name) for name in names.split())
     for name in learner.tables:
         yield f"table.{name}", learner.tables, name
+
+
+def list_unsettled(learner: Learner) -> None:
+    """Which pairs of a sampled state are out of date isn't kept: to settle the rest is harmless."""
+    if isinstance(learner.run, Control):
+        estimates, policy = learner.run._estimates, learner.policy
+        used = np.arange(policy.width) < policy.n_actions[:, None]
+        estimates.unsettled.hold((estimates.sampled.has[:, None] & used).ravel())
 
 
 def _check_indices(learner: Learner) -> None:

@@ -1,11 +1,18 @@
 """Defaults, from the size of a world and its γ alone. docs/algorithms.md gives the reasons."""
 
 import math
+from dataclasses import replace
+
+from mcframe.plugin import Setup
+from mcframe.worlds.sampled.world import Sampled
 
 LEAST_STEPS, MOST_STEPS = 50_000_000, 1_000_000_000
 EPISODES_A_PAIR = 100
 # Steps are slower in a large world, and its adaptive episodes are shorter.
 LARGE_STEPS, STEPS_A_PAIR = 150_000_000, 2000
+# With no model: for a simulator that compiles, and for steps that run in Python.
+SIMULATED_STEPS, PYTHON_STEPS = 100_000_000, 2_000_000
+LONGEST = 2000
 SHORT = 20
 ALPHA = 0.1
 # About how much slower a step is when it can't be compiled.
@@ -36,6 +43,16 @@ def tail(n_states: int, gamma: float) -> int:
     crossing = _crossing(n_states)
     faded = fade(gamma, 1e-3) if gamma < 1 else 200
     return max(crossing, min(faded, 1000 + 10 * crossing)) if gamma else 0
+
+
+def without_model(
+    usual: Setup, world: Sampled, exploring_starts: bool, can_compile: bool, is_fast: bool
+) -> Setup:
+    """Only the pilot's states are known, so the horizon comes from γ and the limit alone."""
+    horizon = min(fade(usual.gamma, 1e-3), LONGEST) if usual.gamma < 1 else world.limit or LONGEST
+    length = SHORT if exploring_starts else world.limit or max(usual.length, SHORT * 10)
+    budget = SIMULATED_STEPS if is_fast else PYTHON_STEPS if can_compile else usual.steps
+    return replace(usual, length=length, tail=horizon, steps=budget, is_large=True, has_model=False)
 
 
 def prediction_tail(gamma: float) -> int:

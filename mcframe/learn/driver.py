@@ -53,12 +53,12 @@ def next_mark(learner: Learner, steps: int, episodes: int) -> tuple[int, int]:
         return UNLIMITED, min(number * every, UNLIMITED) if number <= most_recorded(
             learner
         ) else UNLIMITED
-    spacing = _spacing(learner.action_index.available.size)
+    spacing = _spacing(learner.n_entries)
     return _mark_after(steps, spacing) if spacing else UNLIMITED, UNLIMITED
 
 
 def most_recorded(learner: Learner) -> int:
-    return max(1, min(MOST_RECORDED, RECORDED_PAIRS // learner.action_index.available.size))
+    return max(1, min(MOST_RECORDED, RECORDED_PAIRS // learner.n_entries))
 
 
 def _spacing(n_pairs: int) -> int | None:

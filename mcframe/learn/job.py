@@ -18,12 +18,9 @@ from mcframe._util.arrays import Floats, listed
 from mcframe.learn.predicting import FIXED, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, TABLES, Settings, drop_none
 from mcframe.learn.starts import start_name
-from mcframe.plugin.environment_hash import environment_hash
 from mcframe.plugin.fingerprint import fingerprint
-from mcframe.worlds.model.model import Model
 from mcframe.worlds.policies import uniform_policy
-from mcframe.worlds.process import Environment
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, sampled_of
 
 # Stored studies are keyed by this. Raise it whenever a seed's numbers or their grade change:
 # tests/study/test_results_version.py notices.
@@ -79,10 +76,13 @@ class Job:
     def world_key(self) -> str:
         world, model = self.world, self.world.model
         digest = hashlib.sha256(repr((ascii(world.name), model.gamma, model.actions)).encode())
-        for name in MODEL_ARRAYS if isinstance(model, Model) else ():
-            digest.update(getattr(model, name))
-        if isinstance(model, Environment):
-            digest.update(environment_hash(model))
+        if sampled := sampled_of(world):
+            # The pilot's play shows an edit that was made in a file or a library.
+            code = fingerprint(sampled.source, with_generators=False)
+            digest.update(ascii((code, sampled.keys, sampled.bins)).encode())
+        else:
+            for name in MODEL_ARRAYS:
+                digest.update(getattr(model, name))
         return digest.hexdigest()[:24]
 
     @cached_property

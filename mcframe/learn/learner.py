@@ -2,16 +2,16 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats, Ints
-from mcframe._util.errors import PluginError, Refusal, RowError
+from mcframe._util.arrays import Bools, Floats
+from mcframe._util.errors import PluginError, Refusal, RowError, StepError
+from mcframe._util.global_chance import drawing_from, seeded_twisters
 from mcframe.learn.action_index import ActionIndex
-from mcframe.learn.global_chance import drawing_from, seeded_twisters
 from mcframe.learn.kernel.bound import Bound, bind
 from mcframe.learn.kernel.control import Control
 from mcframe.learn.kernel.episode import UNLIMITED, Clock, Episode
@@ -21,18 +21,17 @@ from mcframe.learn.kernel.loop import Loop
 from mcframe.learn.kernel.policy import Policy
 from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.rng import Rng
-from mcframe.learn.kernel.samplers import ModelSampler, PlayerSampler
+from mcframe.learn.kernel.samplers import ModelSampler, Sampler
 from mcframe.learn.kernel.turns import Turns
 from mcframe.learn.predicting import episode_budget, starts_everywhere
 from mcframe.learn.settings import Settings
 from mcframe.learn.snapshot import Snapshot as Snapshot
-from mcframe.learn.tables import Tables, new_table
+from mcframe.learn.tables import Tables, for_users, new_table, trimmed
 from mcframe.plugin import VisitStrategy, faults
 from mcframe.plugin.kinds import Plugin, short_kind
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.policies import uniform_policy
-from mcframe.worlds.process import Environment
+from mcframe.worlds.process import Process
 
 # A run that has taken longer isn't made again just to find the line of an error.
 REPLAY_SECONDS = 30
@@ -43,42 +42,69 @@ def _no_samples() -> None:
 
 
 class Learner:
-    """With a `target` in its settings it predicts that policy's values, and improves none."""
+    """A run on a Model. With a `target` in its settings it predicts, and improves no policy."""
 
-    def __init__(self, model: Model | Environment, settings: Settings) -> None:
-        start, target = settings.start, settings.target
+    def __init__(self, model: Process, settings: Settings) -> None:
         self.model, self.settings = model, settings
-        self.seconds = 0.0
-        self.tables: Tables = {}
-        self.twisters = None if settings.is_built_in else seeded_twisters(settings.seed)
-        self.action_index = action_index = ActionIndex(model.available)
+        self.seconds, self._is_compiled = 0.0, False
+        self.twisters = None if self._is_built_in() else seeded_twisters(settings.seed)
         self.clock = Clock(settings.steps, episode_budget(settings, model))
-        algorithm = self._bind(settings.algo)
-        self.policy = self._new_policy(model, rng := Rng(settings.seed))
+        self._assemble()
+
+    @cached_property
+    def action_index(self) -> ActionIndex:
+        return ActionIndex(self.model.available)
+
+    @property
+    def n_entries(self) -> int:
+        """About how many numbers each array of a snapshot holds."""
+        return len(self.policy.n_actions) * self.model.n_actions
+
+    def _assemble(self) -> None:
+        """Make the kernel's objects."""
+        settings, layout, rng = self.settings, self._layout(), Rng(self.settings.seed)
+        self.tables: Tables = {}
+        algorithm = self._bind(settings.algo, layout)
+        self.policy = self._new_policy(layout, rng)
         self.episode = Episode(
-            ModelSampler(model, action_index, rng)
-            if isinstance(model, Model)
-            else PlayerSampler(model, rng),
+            self._sampler(layout, rng),
             self.policy,
             self.clock,
-            self._bind(settings.visit or VisitStrategy("none", _no_samples)),
+            self._bind(settings.visit or VisitStrategy("none", _no_samples), layout),
             length=settings.length,
             tail=settings.tail,
-            gamma=model.gamma,
-            by_state=target is not None,
+            gamma=self.model.gamma,
+            by_state=settings.target is not None,
             adapts=settings.horizon == "adaptive",
         )
-        start = (start[0], ANY if start[1] == ANY else action_index.slot(*start))
-        turns = Turns(action_index.shuffled_pairs(int(rng.counter[0])))
-        parts = self.episode, turns, model.gamma, start
+        state, action = settings.start
+        start = state, ANY if action == ANY else layout.slot(state, action)
+        parts = self.episode, self._turns(layout, rng), self.model.gamma, start
         self.run: Control | Prediction
         if isinstance(self.policy, ImprovingPolicy):
             self.run = Control(*parts, self.policy, settings.focus or 0.0)
         else:
-            starts = np.flatnonzero(action_index.n_actions * starts_everywhere(settings, model))
-            self.run = Prediction(*parts, action_index.pack(cast(Floats, target)), starts, settings)
+            starts = np.flatnonzero(layout.n_actions * starts_everywhere(settings, self.model))
+            self.run = Prediction(*parts, layout.pack(self._table("target")), starts, settings)
         self.loop = Loop(algorithm, self.run, self.policy, self.clock)
         self._advance: Callable[[int, bool], None] = self.loop.advance
+
+    def _is_built_in(self) -> bool:
+        return self.settings.is_built_in
+
+    def _layout(self) -> ActionIndex:
+        """The states and slots that the kernel's arrays have room for."""
+        return self.action_index
+
+    def _table(self, name: str) -> Any:
+        """A setting that may have a number for each pair."""
+        return getattr(self.settings, name)
+
+    def _sampler(self, layout: ActionIndex, rng: Rng) -> Sampler:
+        return ModelSampler(cast(Model, self.model), layout, rng)
+
+    def _turns(self, layout: ActionIndex, rng: Rng) -> Turns:
+        return Turns(pairs := layout.shuffled_pairs(int(rng.counter[0])), len(pairs))
 
     def compile(self, on_compile: Callable[[], None] = lambda: None) -> None:
         """Go on in machine code, unless the run is to be interpreted."""
@@ -87,7 +113,7 @@ class Learner:
         # numba takes long to import, and only a compiled run needs it.
         from mcframe.learn.compiler.entry import compiled_advance
 
-        self._advance = compiled_advance(self.loop, on_compile)
+        self._advance, self._is_compiled = compiled_advance(self.loop, on_compile), True
 
     def advance(self, until_steps: int) -> None:
         """Run whole episodes until there have been this many steps, or the run is over."""
@@ -98,29 +124,38 @@ class Learner:
             self._check_corrected(self.run)
 
     def snapshot(self) -> Snapshot:
-        run, totals, estimates = self.run, self.episode.totals, None
+        run, totals, index, estimates = self.run, self.episode.totals, self.action_index, None
+        n, width = index.shape
         if isinstance(run, Prediction):
-            q, policy, greedy = self._fixed_parts
-            if not np.isfinite(estimates := run._values[:-1].copy()).all():
+            q = np.broadcast_to(np.nan, index.available.shape)
+            policy = index.unpack(run._target[:n, :width], 0)
+            if not np.isfinite(estimates := run._values[:n].copy()).all():
                 fault = PluginError("a sample, or the mean of some, isn't a finite number")
                 raise faults.failed(fault, self.settings.options, self.clock.episodes, False)
         else:
-            q = self.action_index.unpack(run.q, np.nan)
-            policy = self.action_index.unpack(self._rows(run), 0)
-            greedy = self.action_index.actions(np.arange(len(q)), run.best)
-            greedy = self._likeliest(policy) if self.settings.algo.learns_policy else greedy
+            q = index.unpack(run.q[:n, :width], np.nan)
+            policy = index.unpack(self._rows(run)[:n, :width], 0)
+        if isinstance(run, Prediction) or self.settings.algo.learns_policy:
+            greedy = np.where(index.n_actions > 0, policy.argmax(axis=1), -1)
+        else:
+            greedy = index.actions(np.arange(n), run.best[:n])
         return Snapshot(
             steps=self.clock.steps,
             episodes=self.clock.episodes,
             q=q,
             policy=policy,
             greedy=greedy,
-            visits=self.action_index.unpack(run.visits, 0),
+            visits=index.unpack(run.visits[:n, :width], 0),
             estimates=estimates,
             total_reward=totals.total_reward,
             total_return=totals.total_return,
-            starts=totals.starts.copy(),
+            starts=totals.starts[:n].copy(),
         )
+
+    def plugin_tables(self) -> Tables:
+        """Those of `tables` with an entry for each state or pair have none for unused room."""
+        (n, width), room = self.action_index.shape, self.policy.probabilities.shape
+        return for_users(trimmed(self.tables, room, (n, width)), self.action_index)
 
     def improved(self) -> Bools:
         """The states whose policy has been improved."""
@@ -128,15 +163,6 @@ class Learner:
 
     def returns(self) -> Floats:
         return self.episode.totals.returns[: self.clock.episodes]
-
-    @cached_property
-    def _fixed_parts(self) -> tuple[Floats, Floats, Ints]:
-        """A prediction's q, policy and greedy actions, which all its snapshots share."""
-        target = cast(Floats, self.settings.target)
-        return np.broadcast_to(np.nan, target.shape), target, self._likeliest(target)
-
-    def _likeliest(self, policy: Floats) -> Ints:
-        return np.where(self.action_index.n_actions > 0, policy.argmax(axis=1), -1)
 
     def _rows(self, run: Control) -> Floats:
         policy = run._policy
@@ -158,63 +184,72 @@ class Learner:
                 algo=self.settings.algo.name,
             )
 
-    def _new_policy(self, model: Model | Environment, rng: Rng) -> Policy:
-        settings, action_index = self.settings, self.action_index
-        given = (settings.behavior, settings.target, settings.initial_policy)
+    def _new_policy(self, layout: ActionIndex, rng: Rng) -> Policy:
+        settings = self.settings
+        given = map(self._table, ("behavior", "target", "initial_policy"))
         initial = next((policy for policy in given if policy is not None), None)
-        rows = uniform_policy(model) if initial is None else initial
+        rows = layout.available / layout.n_actions.clip(1)[:, None] if initial is None else initial
         if settings.policy is None:
-            return Policy(rows, action_index, rng)
+            return Policy(rows, layout, rng)
         estimates = Estimates(
-            action_index, settings.initial_q, settings.average, settings.alpha or 0.0
+            layout, self._table("initial_q"), settings.average, settings.alpha or 0.0
         )
-        parts = (rule := self._bind(settings.policy)), rows, action_index, estimates, rng
+        parts = (rule := self._bind(settings.policy, layout)), rows, layout, estimates, rng
         if settings.policy.tables or "rng" in rule.inputs:
             policy: ImprovingPolicy = RedrawnPolicy(*parts, settings.length + settings.tail)
         else:
             policy = ImprovingPolicy(*parts)
-        if initial is None and (settings.policy.tables or np.ndim(settings.initial_q)):
+        if self._follows_estimates():
             policy.follow_estimates()
         return policy
 
+    def _follows_estimates(self) -> bool:
+        """Whether the policy type acts from the first step, in place of the uniform policy."""
+        settings = self.settings
+        has_memory = (
+            bool(settings.policy and settings.policy.tables) or np.ndim(settings.initial_q) > 0
+        )
+        return has_memory and settings.initial_policy is None
+
     def _call(self, until_steps: int, wants_policy: bool) -> None:
         try:
-            # Compiled arithmetic doesn't warn, so neither does interpreted.
-            with np.errstate(all="ignore"), self._own_chance():
-                self._advance(until_steps, wants_policy)
+            self._run(until_steps, wants_policy)
+        except StepError:
+            raise
         except Exception as error:
             plugins, compiled = self.settings.options, self._advance != self.loop.advance
             if compiled and not isinstance(error, RowError) and self.seconds < REPLAY_SECONDS:
                 self._replay(wants_policy)
             raise faults.failed(error, plugins, self.clock.episodes, compiled) from error
 
-    def _own_chance(self) -> AbstractContextManager[None]:
-        return nullcontext() if self.twisters is None else drawing_from(self.twisters)
+    def _run(self, until_steps: int, wants_policy: bool) -> None:
+        own_chance = nullcontext() if self.twisters is None else drawing_from(self.twisters)
+        # Compiled arithmetic doesn't warn, so neither does interpreted.
+        with np.errstate(all="ignore"), own_chance:
+            self._advance(until_steps, wants_policy)
 
     def _replay(self, wants_policy: bool) -> None:
         """Machine code knows no lines. So run again, and let the last episode fail in Python."""
-        again, last = Learner(self.model, self.settings), self.clock.episodes
+        again, last = type(self)(self.model, self.settings), self.clock.episodes
         if last > 1:
             again.compile()
             again.clock.pause_at_episode = last - 1
             try:
-                with again._own_chance():
-                    again._advance(UNLIMITED, False)
+                again._run(UNLIMITED, False)
             except Exception:
                 # A run whose budget was extended may have taken another course.
                 return
         again.clock.pause_at_episode, again._advance = last, again.loop.advance
+        again._is_compiled = False
         again._call(UNLIMITED if last else 0, wants_policy)
 
-    def _bind(self, plugin: Plugin) -> Bound:
+    def _bind(self, plugin: Plugin, layout: ActionIndex) -> Bound:
         settings, tables = self.settings, {}
         for table in plugin.tables:
             is_shared = plugin is settings.policy and table in settings.algo.tables
             key = f"{short_kind(settings.algo if is_shared else plugin)}.{table.name}"
             if not is_shared:
-                self.tables[key] = new_table(
-                    table, self.action_index.shape, settings.length + settings.tail
-                )
+                self.tables[key] = new_table(table, layout.shape, settings.length + settings.tail)
             tables[table.name] = self.tables[key]
         options = self.settings.options.get(plugin, {})
         return bind(plugin.function, plugin.inputs, {**options, **tables})

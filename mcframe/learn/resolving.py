@@ -6,23 +6,24 @@ from typing import Any
 
 from mcframe._util.errors import PluginError, Refusal
 from mcframe.learn import defaults
+from mcframe.learn.kernel.compiled_walker import Glue
 from mcframe.learn.predicting import EPSILON, MONTE_CARLO, TARGETS_EPSILON, as_prediction
 from mcframe.learn.settings import DECLARED, FOR_CONTROL, Given, Settings, checked, drop_none
 from mcframe.learn.starts import find_start
+from mcframe.learn.stepper import compiled_glue
 from mcframe.messages import Message, translatable
 from mcframe.plugin import Algorithm, PolicyType, Setup, VisitStrategy
 from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import Plugin, described
 from mcframe.plugin.registry import Registry
-from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Process
-from mcframe.worlds.world import World
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import World, gives, sampled_of
 
 
 def resolve(given: Given, world: World, registry: Registry) -> Settings:
     """The `TABLES` must have been read already."""
-    model = world.model
-    algo, policy, visit, plugins = _chosen(given := drop_none(given), registry)
+    given = with_usual_method(drop_none(given), world)
+    algo, policy, visit, plugins = _chosen(given, registry)
     if "steps" in given and "episodes" in given:
         raise Refusal("Give one budget: --steps or --episodes, not both.")
     for name in _unused(given, algo):
@@ -38,7 +39,7 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
                 "Declare it with the same size and fill in both.",
                 name=table.name,
             )
-    if algo.exploring_starts and not isinstance(model, Model):
+    if algo.exploring_starts and not gives(world, Gives.STEPS):
         known = registry.named(Algorithm).values()
         others = [a.name for a in known if a.control and not a.exploring_starts]
         raise Refusal(
@@ -52,8 +53,8 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
 
     # A plugin may have an alpha of its own, with its own range.
     asked = {name: checked(name, given.get(name)) for name in DECLARED if name != "alpha"}
-    can_compile = isinstance(model, Model) and all(plugin.compiled for plugin in plugins)
-    setup, average = _setup(asked, model, algo, can_compile), _average(given, algo, plugins)
+    can_compile = all(plugin.compiled for plugin in plugins)
+    setup, average = _setup(asked, world, algo, can_compile), _average(given, algo, plugins)
     adaptive = _adaptive(asked, algo, setup)
     if (own_average := adaptive.pop("average")) and average == algo.average:
         average = own_average
@@ -79,6 +80,14 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
         "interpret": asked["interpret"] or not can_compile,
     }
     return Settings(**asked | resolved)
+
+
+def with_usual_method(given: Given, world: World) -> dict[str, Any]:
+    """Exploring starts, or where the world has none, ε-greedy with an ε that falls."""
+    if "algo" in given or "evaluate" in given or gives(world, Gives.STEPS):
+        return dict(given)
+    is_open = not {"policy", "epsilon"} & {*given} and not any("." in name for name in given)
+    return {"algo": "egreedy", **({"policy": "decay"} if is_open else {}), **given}
 
 
 def applicable(given: Given, registry: Registry) -> dict[str, Any]:
@@ -113,7 +122,7 @@ def _chosen(
         algo = as_prediction(registry.find(Algorithm, given.get("algo", MONTE_CARLO)))
         policy = None
     else:
-        algo = registry.find(Algorithm, checked("algo", given.get("algo")))
+        algo = registry.find(Algorithm, given.get("algo", "es"))
         policy = registry.find(PolicyType, given.get("policy", algo.policy))
         if not algo.control:
             raise Refusal(
@@ -153,19 +162,23 @@ def _initial_q(algo: Algorithm, average: str, setup: Setup) -> float:
     return float(_default(algo, "initial_q", 0.0, setup))
 
 
-def _setup(asked: Given, model: Process, algo: Algorithm, can_compile: bool) -> Setup:
-    n_pairs = int(model.available.sum())
+def _setup(asked: Given, world: World, algo: Algorithm, can_compile: bool) -> Setup:
+    model, n_pairs = world.model, int(world.model.available.sum())
     usual = Setup(
         n_states=model.n_states,
         n_pairs=n_pairs,
         gamma=model.gamma,
         length=defaults.length(model.n_states, model.gamma, algo.exploring_starts),
         tail=defaults.tail(model.n_states, model.gamma),
-        steps=asked["steps"] or defaults.steps(model.n_states, n_pairs, model.gamma, can_compile),
+        steps=defaults.steps(model.n_states, n_pairs, model.gamma, can_compile),
         textbook=asked["textbook"],
         options={},
         is_large=defaults.is_large(model.n_states, n_pairs, model.gamma),
     )
+    if sampled := sampled_of(world):
+        is_fast = can_compile and isinstance(compiled_glue(sampled), Glue)
+        usual = defaults.without_model(usual, sampled, algo.exploring_starts, can_compile, is_fast)
+    usual = replace(usual, steps=asked["steps"] or usual.steps)
     length = checked("length", _default(algo, "length", usual.length, usual))
     tail = checked("tail", _default(algo, "tail", usual.tail, usual))
     if asked["textbook"] or not algo.tail:

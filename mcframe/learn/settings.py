@@ -4,7 +4,7 @@ Flags, their help and checks, records, the command that repeats a run, and the a
 follow from it. To add a setting, declare it here and read it where it matters.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -23,6 +23,10 @@ TABLES = ("initial_policy", "initial_q", "evaluate", "behavior")
 
 Given = Mapping[str, Any]
 """What a user asks for: settings, and plugins' options as NAME or PLUGIN.NAME."""
+
+
+Rule = Callable[[Any, Sequence[Any]], Sequence[float]]
+"""A table for a world whose states aren't listed: from a state and its actions to their numbers."""
 
 
 class Setting(NamedTuple):
@@ -50,7 +54,13 @@ class Settings:
     none, and a prediction has no policy type.
     """
 
-    algo: Algorithm = _setting(METHOD, "es", "An algorithm of `mcframe plugins`.")
+    algo: Algorithm = _setting(
+        METHOD,
+        None,
+        "An algorithm of `mcframe plugins`. By default es, or egreedy where episodes can't be "
+        "started anywhere.",
+        type=str,
+    )
     policy: PolicyType | None = _setting(
         METHOD, None, "A policy type, in place of the algorithm's own.", type=str
     )
@@ -111,6 +121,12 @@ class Settings:
         low=-MAX_REWARD,
         high=MAX_REWARD,
     )
+    bins: str | None = _setting(
+        METHOD,
+        None,
+        "Bins for a state's floats: one count, or one for each, as 6,6,12,12.",
+        type=str,
+    )
     record_every: int | None = _setting(
         EPISODES, None, "Take a snapshot every so many episodes.", is_axis=False, type=int, low=1
     )
@@ -123,6 +139,7 @@ class Settings:
     own_episodes: int | None
     epsilon: float = 0.0
     target: Floats | None = None
+    rules: Mapping[str, Rule] = field(default_factory=dict)
 
     @property
     def is_built_in(self) -> bool:
@@ -156,10 +173,6 @@ def parse(option: Option, text: str) -> Any:
     elif option.type is not str:
         value = _number(text)
     return option.checked(value)
-
-
-def fraction(text: str) -> float:
-    return float(_number(text))
 
 
 def _number(text: str) -> float | str:

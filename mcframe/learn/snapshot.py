@@ -37,10 +37,14 @@ class Snapshot:
 
     @property
     def values(self) -> Floats:
-        """The estimates, or Σ π(a|s) q(s,a), which is max q only under a greedy policy."""
+        """The estimates, or the mean of q under the policy, over the actions that have a q."""
         if self.estimates is not None:
             return self.estimates
-        values: Floats = (self.policy * self.q).sum(axis=1, where=self.policy > 0)
+        counts = (self.policy > 0) & ~np.isnan(self.q)
+        values: Floats = (self.policy * self.q).sum(axis=1, where=counts)
+        if (lacks := ((self.policy > 0) & ~counts).any(axis=1)).any():
+            with np.errstate(invalid="ignore"):
+                values[lacks] /= self.policy.sum(axis=1, where=counts)[lacks]
         return values
 
     v = values

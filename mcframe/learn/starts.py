@@ -1,17 +1,15 @@
 """`--start`: a state, or a state and its first action."""
 
 import re
-import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.messages import Message
 from mcframe.plugin.protocol import ANY
-from mcframe.worlds.model.model import Model
-from mcframe.worlds.names import Names, has_named_states, state_name
-from mcframe.worlds.world import World, known_model
+from mcframe.worlds.names import Names, state_name
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import World, gives, known_model
 
 
 def find_start(typed: object, world: World) -> tuple[int, int]:
@@ -19,7 +17,7 @@ def find_start(typed: object, world: World) -> tuple[int, int]:
     model, states, actions = world.model, Names.of_states(world), Names.of_actions(world)
     if typed is None:
         return ANY, ANY
-    if not isinstance(model, Model):
+    if not gives(world, Gives.STEPS):
         raise Refusal("--start can't be used: this world can only be played from its own starts.")
     text = ",".join(map(str, typed)) if isinstance(typed, tuple | list) else str(typed)
     named, last = text, None
@@ -40,15 +38,6 @@ def find_start(typed: object, world: World) -> tuple[int, int]:
         raise Refusal(
             "--start {start}: that state is terminal, so no episode starts there.", start=text
         )
-    if (labelled := states.by_label(named)) is not None and labelled != state:
-        clash = Message(
-            "--start {start} means state number {state}. For the state that is labelled {start}, "
-            "write s{other}.",
-            start=named,
-            state=state + 1,
-            other=labelled + 1,
-        )
-        warnings.warn(str(clash), stacklevel=2)
     if last is None:
         return state, ANY
     if (action := actions.find(last)) is None or not model.available[state, action]:
@@ -79,7 +68,5 @@ def starting_at(typed: str | None, world: World) -> World:
 
 def start_name(start: tuple[int, int], world: World) -> str | None:
     """As `find_start` reads it."""
-    if has_named_states(world):
-        names = zip((world.model.states or (), world.model.actions), start, strict=True)
-        return ",".join(str(labels[place]) for labels, place in names if place != ANY) or None
-    return ",".join(f"{k}{i + 1}" for k, i in zip("sa", start, strict=True) if i != ANY) or None
+    names = zip((Names.of_states(world), Names.of_actions(world)), start, strict=True)
+    return ",".join(own.typed(place) for own, place in names if place != ANY) or None

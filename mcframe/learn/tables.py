@@ -23,6 +23,17 @@ def new_table(table: Table, shape: tuple[int, int], n_steps: int) -> NDArray[Any
     return np.full(sizes.get(table.per, table.per), table.fill)
 
 
+def trimmed(tables: Tables, room: tuple[int, int], used: tuple[int, int]) -> Tables:
+    def cut(table: NDArray[Any]) -> NDArray[Any]:
+        if table.shape in (room, (room[0] * room[1],)) and table.size > room[0]:
+            return table.reshape(room)[: used[0], : used[1]].reshape(
+                used if table.ndim == 2 else -1
+            )
+        return table[: used[0]] if len(table) == room[0] else table
+
+    return {name: cut(table) for name, table in tables.items()}
+
+
 def for_users(tables: Mapping[str, NDArray[Any]], action_index: ActionIndex) -> Tables:
     """Copies, in the world's action numbers, under their plain names unless two have the same."""
     names = {key: key.partition(".")[2] for key in tables}

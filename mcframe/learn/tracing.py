@@ -7,9 +7,9 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe._util.display import Traced
-from mcframe.learn.kernel.samplers import ENDS
 from mcframe.learn.learner import Learner
 from mcframe.learn.snapshot import Snapshot
+from mcframe.worlds.process import ENDS
 
 # Of a batch, the episodes that are kept: as many as the first three states have actions.
 STATES_KEPT = 3

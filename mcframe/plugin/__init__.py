@@ -12,7 +12,8 @@ from mcframe.plugin.options import Option, Setup, Table
 from mcframe.plugin.protocol import Rng, Run
 from mcframe.worlds.model.from_step.tabulating import tabulated
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment, Player
+from mcframe.worlds.process import Labels
+from mcframe.worlds.sampled.sources import Environment, Player, Simulator
 
 __all__ = [
     "Algorithm",
@@ -22,6 +23,7 @@ __all__ = [
     "Floats",
     "InputError",
     "Ints",
+    "Labels",
     "Metric",
     "Model",
     "Option",
@@ -30,6 +32,7 @@ __all__ = [
     "Rng",
     "Run",
     "Setup",
+    "Simulator",
     "Snapshot",
     "Table",
     "UserFile",

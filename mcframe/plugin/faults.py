@@ -1,17 +1,14 @@
 """Short messages for a plugin that fails, with the author's own line where it is known."""
 
-import linecache
 import re
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
+from mcframe._util.blame import at_line, source_line, users_frame
 from mcframe._util.errors import InputError, PluginError, RowError, message_of
 from mcframe.messages import Message, translatable
 from mcframe.plugin.kinds import Plugin, described
 
-PACKAGE = Path(__file__).parents[1]
 _WRITES_INPUT = re.compile(r"\s*(q|visits|keys|run\.\w+)(\[.*\] *[-+*/]?| *[-+*/])=(?!=)")
 ONE_SIDED = [
     "v",
@@ -57,7 +54,7 @@ def cannot_compile(function: Callable[..., object], line: int | None, cause: str
         return _at(file, line or lines[0], not_offered(lacking[1]))
     # For `q -= 1` numba names neither the line nor the cause.
     for suspect in [line] if line else lines:
-        if _WRITES_INPUT.match(_line(file, suspect)):
+        if _WRITES_INPUT.match(source_line(file, suspect)):
             return _at(file, suspect, Message(READ_ONLY))
     return _at(
         file,
@@ -85,7 +82,7 @@ def failed(
             "{failure}\nTo see the line, add --interpret (in Python, interpret=True).",
             failure=failure,
         )
-    if isinstance(error, RowError) or not (frame := authors_place(error)):
+    if isinstance(error, RowError) or not (frame := users_frame(error)):
         return PluginError(failure.template, **failure.values)
     if (
         isinstance(error, AttributeError)
@@ -96,18 +93,6 @@ def failed(
     if isinstance(error, ValueError) and _WRITES_INPUT.match(frame.line or ""):
         failure = Message(READ_ONLY)
     return _at(frame.filename, frame.lineno or 1, failure)
-
-
-def authors_place(error: BaseException) -> traceback.FrameSummary | None:
-    """The innermost line of the error's way that is neither ours nor a library's."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        is_library = {"numpy", "importlib"} & {*path.parts} or path.name.startswith(
-            ("<string", "<frozen")
-        )
-        if not (is_library or path.is_relative_to(PACKAGE)):
-            return frame
-    return None
 
 
 @contextmanager
@@ -124,15 +109,4 @@ def asking(whom: Message) -> Iterator[None]:
 
 
 def _at(file: str, line: int, fault: Message) -> PluginError:
-    return PluginError(
-        "{file}:{line}:\n    {text}\n{fault}",
-        file=file,
-        line=line,
-        text=_line(file, line).strip(),
-        fault=fault,
-    )
-
-
-def _line(file: str, line: int) -> str:
-    linecache.checkcache(file)
-    return linecache.getline(file, line)
+    return PluginError("{fault}", fault=at_line(file, line, fault))

@@ -25,6 +25,7 @@ class Setup:
     """All that a default may depend on. `options` holds the plugin's options declared earlier.
 
     A world `is_large` if the least default budget can't give each pair 100 full episodes.
+    Unless it `has_model`, the counts are of the states met so far, and it counts as large.
     """
 
     n_states: int
@@ -36,6 +37,7 @@ class Setup:
     textbook: bool
     options: Mapping[str, Any]
     is_large: bool = False
+    has_model: bool = True
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from typing import TypeVar
 
 import pluggy
 
+from mcframe._util.blame import users_frame
 from mcframe._util.errors import InputError, PluginError, Refusal, message_of, reason_of
 from mcframe.messages import Message, suggestion, translated, words
 from mcframe.plugin import hooks
-from mcframe.plugin.faults import authors_place
 from mcframe.plugin.files import running
 from mcframe.plugin.kinds import ROLES, Plugin, described
 
@@ -90,7 +90,7 @@ class Registry:
         except InputError as error:
             return [message_of(error)]
         except (Exception, SystemExit) as error:
-            frame = authors_place(error)
+            frame = users_frame(error)
             place = frame and f"({frame.filename}:{frame.lineno})"
             return [Message("{cause}{place:?}", cause=message_of(error), place=place)]
         faults = []

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, Ints
+from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.display import Hooks, Pictured
 from mcframe.judge.exact.grade import Grade
 from mcframe.learn.snapshot import Snapshot
@@ -17,6 +17,7 @@ from mcframe.learn.tracing import Round
 from mcframe.messages import Finding, sentences
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
+from mcframe.results.acting import Actor
 from mcframe.results.series import History, Trace
 from mcframe.worlds.world import World
 
@@ -109,6 +110,24 @@ class Result(Pictured, fields.OfWorld):
     @property
     def regret(self) -> float:
         return self.history[-1].regret
+
+    def act(self, state: Any, mask: Any = None, *, world: Any = None) -> Any:
+        """The greedy action in `state`, both as their author wrote them.
+
+        For an environment, `state` is an observation. `mask` says of each action whether it is
+        allowed. In a state that was never seen, the action is that of the nearest bin that was, or
+        else the first allowed. A saved run holds no code, so where the simulator has `observe`,
+        give it once as `world`.
+        """
+        if world is not None or "_actor" not in vars(self):
+            code = getattr(getattr(world, "model", None), "source", world)
+            vars(self)["_actor"] = Actor(self.world, self.history[-1], code)
+        return vars(self)["_actor"](state, mask)
+
+    @property
+    def greedy_policy(self) -> Floats:
+        """`greedy` as probabilities, which is the policy that `act` follows."""
+        return one_hot(self.greedy, self.q.shape[1]).astype(np.float64)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a saved run, as `--out` does. A run that is there already is kept, and renamed."""

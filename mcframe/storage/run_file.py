@@ -32,7 +32,7 @@ from mcframe.storage import schemas
 from mcframe.storage.packing import pack_world, unpack_world
 from mcframe.worlds.world import World
 
-VERSION = 1
+VERSION = 2
 HEADER = "mcframe-run.json"
 SCALARS = ("cut_episodes", "stopped", "seconds", "settings", "verdict", "notes")
 # Each array's kind of number, and how many axes it has.
@@ -59,6 +59,7 @@ def write(file: BinaryIO, result: Result, state: Arrays) -> None:
     header = {"version": VERSION, "world": world, **{key: getattr(result, key) for key in SCALARS}}
     header["findings"] = [[*map(asdict, part)] for part in result.findings]
     arrays |= {f"learner/{name}": array for name, array in state.items()}
+    arrays |= {f"tables/{name}": table for name, table in result.tables.items()}
     for name in HISTORY | LATER:
         if (last := getattr(result.history[-1], name)) is not None:
             column = [getattr(shot, name) for shot in result.history]
@@ -120,7 +121,9 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
     result = Result(
         returns=returns,
         _state=state,
-        tables=for_users(_under("table.", state), ActionIndex(world.model.available)),
+        tables=_under("tables/", arrays)
+        if header["version"] > 1
+        else for_users(_under("table.", state), ActionIndex(world.model.available)),
         world=world,
         exact=grade,
         history=history,

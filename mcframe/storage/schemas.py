@@ -61,6 +61,10 @@ class StoredWorld(TypedDict):
     axes: NotRequired[list[str]]
     action_axis: NotRequired[str]
     map: NotRequired[list[str]]
+    limit: NotRequired[Annotated[int, msgspec.Meta(ge=1)]]
+    bins: NotRequired[list[list[float] | None]]
+    observes: NotRequired[bool]
+    varies: NotRequired[bool]
 
 
 class SavedRun(TypedDict):

@@ -8,11 +8,10 @@ from typing import Any
 
 from mcframe._util.errors import InputError, Refusal
 from mcframe.api.opening import WorldLike, open_world
-from mcframe.api.runner import prepare
+from mcframe.api.preparing import prepare
 from mcframe.learn.job import Job
 from mcframe.learn.resolving import applicable, resolve
 from mcframe.learn.settings import Given, drop_none
-from mcframe.plugin.environment_hash import environment_hash
 from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
 from mcframe.study import instances
@@ -34,8 +33,6 @@ def distinct_jobs(
     warn: Callable[[World], None],
 ) -> dict[Job, str]:
     """Each job, with the name that its world has in this study."""
-    # The last study's world may have been edited since.
-    environment_hash.cache_clear()
     axes = dict(axes)
     gammas, changes = axes.pop("gamma", [None]), axes.pop("changes", [])
     alternatives = _change_axes([change for change in changes if change is not None])

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import read_only
+from mcframe._util.blame import users_frame
 from mcframe._util.errors import PluginError, Refusal, message_of
 from mcframe.learn.learner import Snapshot
 from mcframe.plugin import Metric
-from mcframe.plugin.faults import authors_place
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.registry import Registry
@@ -61,7 +61,7 @@ class Asked:
         try:
             value = self.metric.function(snapshot, exact)
         except Exception as error:
-            frame = None if isinstance(error, Refusal) else authors_place(error)
+            frame = None if isinstance(error, Refusal) else users_frame(error)
             place = frame and f"({frame.filename}:{frame.lineno})"
             cause = message_of(error)
             raise PluginError(

@@ -1,11 +1,13 @@
 """What every world has, whether or not its probabilities are known."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cached_property
+from importlib import import_module
 from numbers import Real
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +17,9 @@ from mcframe._util.errors import Refusal
 MAX_PAIRS = 40_000_000
 # Sums of returns, squared and weighted, must stay finite in 64 bits.
 MAX_REWARD = 1e50
+
+GOES_ON, ENDS, CUTS = 0, 1, 2
+"""What a step does to its episode. A cut is no ending: the last state still has its value."""
 
 Label = int | str | tuple[int | str, ...]
 
@@ -31,8 +36,8 @@ class Gives(Flag):
     """Episodes that were recorded."""
 
 
-class Labels(tuple[Label, ...]):
-    """`originals` are the states as their author made them. They are never stored or sent."""
+class Labels(tuple[Any, ...]):
+    """`originals` are the states or actions as their author made them. They aren't pickled."""
 
     originals: Sequence[Any]
 
@@ -50,20 +55,20 @@ class Process:
     """`states` may label each state. Labels that are tuples, whose parts `axes` names, are
     shown as charts: the first part down, the second across, and a chart for each of the rest.
     Other labels may have one axis. `action_axis` says what the actions are, such as "stake".
+    `limit` is the number of steps at which the world itself cuts an episode.
     """
-
-    gives: ClassVar[Gives] = Gives(0)
 
     gamma: float
     actions: Sequence[str]
     states: Sequence[Label] | None = None
     axes: Sequence[str] = ()
     action_axis: str = ""
+    limit: int | None = None
 
     def __post_init__(self) -> None:
         check_gamma(self.gamma)
         self._set("gamma", float(self.gamma))
-        self._set("actions", tuple(map(str, self.actions)))
+        self._set("actions", Labels(map(str, self.actions), originals_of(self.actions)))
         self._set("axes", axis_names(self.axes))
         self._set("action_axis", str(self.action_axis))
         if not 0 < self.n_states * self.n_actions <= MAX_PAIRS:
@@ -71,8 +76,7 @@ class Process:
                 "A world needs from 1 to {most:,} pairs of state and action.", most=MAX_PAIRS
             )
         if self.states is not None:
-            originals = getattr(self.states, "originals", self.states)
-            self._set("states", Labels(map(_plain, self.states), originals))
+            self._set("states", Labels(map(_plain, self.states), originals_of(self.states)))
             if not len(set(self.states)) == len(self.states) == self.n_states:
                 raise Refusal("`states` needs a different label for each state.")
         sizes = {len(label) if isinstance(label, tuple) else 0 for label in self.states or ()}
@@ -85,6 +89,10 @@ class Process:
     def __repr__(self) -> str:
         sizes = f"{self.n_states} states, {self.n_actions} actions"
         return f"<{type(self).__name__}: {sizes}, gamma {self.gamma:g}>"
+
+    @property
+    def gives(self) -> Gives:
+        return Gives(0)
 
     @property
     def n_states(self) -> int:
@@ -104,27 +112,41 @@ class Process:
         """Whether each state has no actions."""
         return read_only(np.logical_not(self.available.any(axis=1)))
 
+    def known_as(self, states: Any, actions: Mapping[str, Any], limit: int | None = None) -> Self:
+        """With the states, and the actions by name, as a user's program knows them."""
+        return replace(
+            self,
+            states=Labels(self.states or (), states),
+            actions=Labels(self.actions, [actions[name] for name in self.actions]),
+            limit=limit,
+        )
+
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
 
 
-class Player(Protocol):
-    """Plays episodes. States and actions are numbered from 0."""
-
-    def reset(self, seed: int) -> int:
-        """Start an episode, all of whose chance comes from `seed`, and return its first state."""
-
-    def step(self, action: int) -> tuple[int, float, bool, bool]:
-        """The next state, the reward, whether the episode ended, and whether it was cut."""
+def __getattr__(name: str) -> Any:
+    if name == "Environment":
+        return import_module("mcframe.worlds.sampled.sources").Environment
+    raise AttributeError(name)
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Environment(Process):
-    """A world that can only be played: it needs `states`, and `player` makes a Player for a run."""
+def originals_of(labels: Sequence[Any]) -> Sequence[Any]:
+    return getattr(labels, "originals", labels)
 
-    gives = Gives.PLAY
 
-    player: Callable[[], Player]
+def map_rows(given: Any, cells: object) -> tuple[str, ...] | None:
+    """A map's rows, from a list of them or from one text."""
+    if (given is None) != (cells is None):
+        raise Refusal("A map and the states' cells on it go together. Give both or neither.")
+    if given is None:
+        return None
+    if isinstance(given, str):
+        given = textwrap.dedent(given).strip("\r\n").splitlines()
+    rows = tuple(given) if isinstance(given, Iterable) else ()
+    if not (rows and all(isinstance(row, str) and 0 < len(row) == len(rows[0]) for row in rows)):
+        raise Refusal("`map` must be rows of text, all of one length.")
+    return tuple(map(str, rows))
 
 
 def axis_names(axes: Sequence[str]) -> tuple[str, ...]:

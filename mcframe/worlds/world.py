@@ -12,7 +12,8 @@ from mcframe._util.errors import Refusal
 from mcframe.messages import translatable
 from mcframe.worlds.grid import Grid, exit_cells
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment, Gives
+from mcframe.worlds.process import Gives
+from mcframe.worlds.sampled.world import Sampled
 
 LACKS = {
     Gives.PROBABILITIES: translatable(
@@ -34,7 +35,7 @@ class World(Pictured):
     """
 
     name: str
-    model: Model | Environment
+    model: Model | Sampled
     source: str | None = None
     grid: Grid | None = None
     text: str | None = None
@@ -65,6 +66,11 @@ def known_model(world: World) -> Model:
 def model_of(world: World) -> Model | None:
     """For work that shows more where the probabilities are known."""
     return known_model(world) if gives(world, Gives.PROBABILITIES) else None
+
+
+def sampled_of(world: World) -> Sampled | None:
+    """The states that were met, where the world has no model."""
+    return None if gives(world, Gives.PROBABILITIES) else cast(Sampled, world.model)
 
 
 def on_exits(world: World) -> Bools:

@@ -29,7 +29,7 @@ def mcframe_plugins() -> list[WorldSource]:
         WorldSource(
             "gym",
             gym,
-            "Any discrete Gymnasium environment, as gym:FrozenLake-v1",
+            "Any Gymnasium environment, as gym:FrozenLake-v1",
             runs_code=names_a_module,
         )
     ]

@@ -9,23 +9,41 @@ from gymnasium import spaces
 
 from mcframe.plugin import InputError, words
 
-MOST_MEMBERS = 4_000_000
+# A larger space isn't listed: its members are found as they are met.
+MOST_MEMBERS, MOST_ACTIONS = 250_000, 10_000
+# So many evenly spaced values stand for each entry of a continuous action, by its size.
+LEVELS = {1: 7, 2: 5}
+
+
+def is_listed(space: Any) -> bool:
+    return _size(space) <= MOST_MEMBERS
+
+
+def controls(space: Any) -> tuple[list[Any], list[str]]:
+    """The actions as `step` takes them, and their names."""
+    if _size(space) <= MOST_ACTIONS:
+        members = _members(space)
+        return [_value(space, member) for member in members], [*map(str, members)]
+    if isinstance(space, spaces.Box) and space.is_bounded():
+        count = LEVELS.get(space.low.size, 3)
+        if count**space.low.size <= MOST_ACTIONS:
+            levels = np.linspace(space.low.ravel(), space.high.ravel(), count).T
+            values = [np.array(one, space.dtype).reshape(space.shape) for one in product(*levels)]
+            return values, [" ".join(f"{x:.4g}" for x in value.flat) for value in values]
+    raise InputError(
+        words(
+            "A table needs at most {most:,} actions, or a few continuous ones with bounds. This "
+            "environment's are {space!s:.80}. Wrap it so that it has a Discrete action space.",
+            most=MOST_ACTIONS,
+            space=space,
+        )
+    )
 
 
 class Numbering:
     """Numbers a space's members from 0."""
 
     def __init__(self, space: Any) -> None:
-        if not _size(space) <= MOST_MEMBERS:
-            raise InputError(
-                words(
-                    "A table needs spaces that are Discrete, MultiDiscrete, MultiBinary or a "
-                    "Box of whole numbers, or Tuples and Dicts of these, with at most "
-                    "{most_members:,} members. This environment has {space!s:.80}.",
-                    most_members=MOST_MEMBERS,
-                    space=space,
-                )
-            )
         self.space, self.members = space, _members(space)
         self._numbers = {member: number for number, member in enumerate(self.members)}
 

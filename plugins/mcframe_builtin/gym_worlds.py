@@ -1,7 +1,7 @@
 """An environment becomes a Model where its table can be trusted, and is played otherwise."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
 from random import Random
@@ -13,7 +13,8 @@ from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcframe.plugin import Environment, InputError, Model, words
 from mcframe_builtin.gym_making import Recipe, Snapshot
-from mcframe_builtin.gym_spaces import Numbering
+from mcframe_builtin.gym_playing import Adapted, GymPlayer, quiet, seeded_globals, wrappers_of
+from mcframe_builtin.gym_spaces import Numbering, controls, is_listed
 from mcframe_builtin.gym_tables import (
     Audit,
     Table,
@@ -32,6 +33,13 @@ ACTION_NAMES = {
     "CliffWalkingEnv": ("up", "right", "down", "left"),
     "TaxiEnv": ("south", "north", "east", "west", "pickup", "dropoff"),
     "BlackjackEnv": ("stick", "hit"),
+    "CartPoleEnv": ("left", "right"),
+    "MountainCarEnv": ("left", "coast", "right"),
+}
+AXES = {
+    "BlackjackEnv": ("player", "dealer", "usable ace"),
+    "CartPoleEnv": ("position", "velocity", "angle", "angular velocity"),
+    "MountainCarEnv": ("position", "velocity"),
 }
 # Their `step` draws from `P`, and their `reset` from `initial_state_distrib`.
 TABLED_MODULES = {kind.__module__ for kind in (CliffWalkingEnv, FrozenLakeEnv, TaxiEnv)}
@@ -41,9 +49,7 @@ ONLOOKERS = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.Recor
 def from_text(text: str) -> Model | Environment:
     recipe = Recipe(text)
     env = recipe()
-    states, actions = Numbering(env.observation_space), Numbering(env.action_space)
-    read = partial(read_table, states=states, actions=actions)
-    if (table := read(env.unwrapped)) and table != read(recipe().unwrapped):
+    if (table := _table(env)) and table != _table(recipe()):
         raise InputError(
             words(
                 "gym:{text} is another world each time it is made, so no result could be "
@@ -55,60 +61,73 @@ def from_text(text: str) -> Model | Environment:
     # A registered wrapper is named by a text, which another process may not be able to follow.
     maker = partial(Snapshot, env) if recipe.spec.additional_wrappers else lambda: recipe
     has_own_limit = recipe.keywords.get("max_episode_steps") not in (None, -1)
-    return _world(env, maker, states, actions, table if not has_own_limit else None)
+    return _world(env, maker, None if has_own_limit else table)
 
 
 def from_object(env: Any) -> Model | Environment:
-    if not isinstance(env, gymnasium.Env):
+    if isinstance(env, type | gymnasium.vector.VectorEnv):
         raise InputError(
             words("An environment must be one instance of gymnasium.Env, not {env!r:.60}.", env=env)
         )
+    if not isinstance(env, gymnasium.Env):
+        env = Adapted(env)
+    return _world(env, partial(Snapshot, env), _table(env))
+
+
+def _table(env: Any) -> Table | None:
+    if not (is_listed(env.observation_space) and is_listed(env.action_space)):
+        return None
     states, actions = Numbering(env.observation_space), Numbering(env.action_space)
-    table = read_table(env.unwrapped, states, actions)
-    return _world(env, partial(Snapshot, env), states, actions, table)
+    return read_table(env.unwrapped, states, actions)
 
 
-class GymPlayer:
-    def __init__(self, make: Maker, seed_shift: int = 0) -> None:
-        self.env, self.seed_shift = _quiet(make()), seed_shift
-        self.states = Numbering(self.env.observation_space)
-        self.actions = Numbering(self.env.action_space)
-
-    def reset(self, seed: int) -> int:
-        # Small seeds are the audit's, and must stay distinct.
-        seed = seed if seed < 2**31 else seed >> self.seed_shift
-        return self.states.number(self.env.reset(seed=seed)[0])
-
-    def step(self, action: int) -> tuple[int, float, bool, bool]:
-        observation, reward, terminated, truncated, _ = self.env.step(self.actions.value(action))
-        return self.states.number(observation), reward, terminated, truncated
-
-
-def _world(
-    env: Any, maker: Callable[[], Maker], states: Numbering, actions: Numbering, table: Table | None
-) -> Model | Environment:
-    inner, maker = env.unwrapped, cache(maker)
-    names = ACTION_NAMES.get(type(inner).__name__, ())
-    names = names if len(names) == len(actions.members) else tuple(map(str, actions.members))
-    labels, axes = _labels(inner, states)
+def _world(env: Any, maker: Callable[[], Maker], table: Table | None) -> Model | Environment:
+    inner, maker, space = env.unwrapped, cache(maker), env.observation_space
+    values, names = controls(env.action_space)
+    known = ACTION_NAMES.get(type(inner).__name__, ())
+    names = [*known] if len(known) == len(names) else names
+    labels, axes = _labels(inner, space)
+    observations = [*map(Numbering(space).value, range(len(labels)))] if labels else None
+    limits = [w._max_episode_steps for w in wrappers_of(env) if isinstance(w, wrappers.TimeLimit)]
+    limit = min(limits, default=None)
     if table and _is_bare(env) and not getattr(inner, "fickle_passenger", False):
         starts = stated_starts(inner, len(labels))
         if not (starts and _follows_its_table(inner)):
             starts = _audited(maker(), table, starts)
         if starts:
-            return _model(table, starts, labels, names, axes)
+            model = _model(table, starts, labels, names, axes)
+            return model.known_as(observations, dict(zip(names, values, strict=True)), limit)
+
     player = partial(GymPlayer, maker(), _seed_shift(maker()))
+    _check_repeatable(player, type(inner).__name__)
+    return Environment(
+        player=player,
+        # One that `make_env` made knows its world's discount.
+        gamma=getattr(getattr(getattr(inner, "world", None), "model", None), "gamma", GAMMA),
+        actions=names,
+        controls=values,
+        states=labels or None,
+        observations=observations,
+        axes=axes,
+        limit=limit,
+    )
+
+
+def _check_repeatable(player: Callable[[], GymPlayer], name: str) -> None:
+    def sample(one: GymPlayer) -> str:
+        with seeded_globals():
+            return repr(_sample(one))
+
     first = player()
-    if not _sample(first) == _sample(first) == _sample(player()):
+    if not sample(first) == sample(first) == sample(player()):
         warnings.warn(
             words(
                 "{name} plays differently from the same seed, so its runs can't be repeated. "
                 "Draw all chance from self.np_random, after super().reset(seed=seed).",
-                name=type(inner).__name__,
+                name=name,
             ),
             stacklevel=2,
         )
-    return Environment(gamma=GAMMA, actions=names, states=labels, axes=axes, player=player)
 
 
 def _audited(make: Maker, table: Table, stated: list[float] | None) -> list[float] | None:
@@ -132,12 +151,6 @@ def _model(
     return Model.from_outcomes(labelled, gamma=GAMMA, start=start, axes=axes)
 
 
-def _wrappers(env: Any) -> Iterator[Any]:
-    while isinstance(env, gymnasium.Wrapper):
-        yield env
-        env = env.env
-
-
 def _is_bare(env: Any) -> bool:
     """Whether the wrappers change nothing, but for the time limit that it was registered with."""
     registered = gymnasium.registry.get(getattr(env.unwrapped.spec, "id", ""))
@@ -148,7 +161,7 @@ def _is_bare(env: Any) -> bool:
             type(layer) in ONLOOKERS
             or (type(layer) is wrappers.TimeLimit and layer._max_episode_steps == usual_limit)
         )
-        for layer in _wrappers(env)
+        for layer in wrappers_of(env)
     )
 
 
@@ -161,20 +174,12 @@ def _follows_its_table(inner: Any) -> bool:
     )
 
 
-def _quiet(env: Any) -> Any:
-    """With no window, and no checker to warn of lists and the like, which `check_env` accepts."""
-    if env.unwrapped.render_mode == "human":
-        env.unwrapped.render_mode = None
-    for layer in _wrappers(env):
-        if type(layer.env) is wrappers.PassiveEnvChecker:
-            layer.env = layer.env.env
-    return env.env if type(env) is wrappers.PassiveEnvChecker else env
-
-
 def _seed_shift(make: Maker) -> int:
     """Our seeds have 63 bits, and numpy's RandomState takes only 32."""
     try:
-        _quiet(make()).reset(seed=2**63 - 1)
+        quiet(make()).reset(seed=2**63 - 1)
+    except InputError:
+        raise
     except (ValueError, OverflowError, TypeError):
         return 32
     return 0
@@ -186,20 +191,23 @@ def _sample(player: GymPlayer) -> list[Any]:
     for seed in range(10):
         seen.append(player.reset(seed))
         for _ in range(20):
-            seen.append(outcome := player.step(rng.randrange(len(player.actions.members))))
+            seen.append(outcome := player.step(rng.randrange(len(player.controls))))
             if any(outcome[2:]):
                 break
     return seen
 
 
-def _labels(inner: Any, states: Numbering) -> tuple[list[Any], tuple[str, ...]]:
-    kind, space = type(inner).__name__, states.space
+def _labels(inner: Any, space: Any) -> tuple[list[Any], tuple[str, ...]]:
+    """No labels for a space that is too large to list."""
+    kind, members = type(inner).__name__, Numbering(space).members if is_listed(space) else []
     if isinstance(space, spaces.Dict):
-        return states.members, tuple(map(str, space))
+        return members, tuple(map(str, space))
     if kind in ("FrozenLakeEnv", "CliffWalkingEnv"):
         shape: Any = getattr(getattr(inner, "desc", inner), "shape", ())
         if len(shape) == 2 and space == spaces.Discrete(shape[0] * shape[1]):
             return list(product(*(range(1, size + 1) for size in shape))), ("row", "column")
-    if kind == "BlackjackEnv" and isinstance(space, spaces.Tuple) and len(space) == 3:
-        return states.members, ("player", "dealer", "usable ace")
-    return states.members, ()
+    axes = AXES.get(kind, ())
+    size = (
+        len(space) if isinstance(space, spaces.Tuple) else sum(getattr(space, "shape", None) or ())
+    )
+    return members, axes if size == len(axes) else ()

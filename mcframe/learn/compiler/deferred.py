@@ -5,9 +5,6 @@ caller. For functions that Python never calls, once is enough.
 This leans hard on numba's private parts, so it is used only with the versions that were tested.
 """
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
@@ -17,18 +14,6 @@ from numba.core.compiler import Compiler
 class DeferredCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
         super().__init__(typing, target, _DeferredLibrary(target.codegen(), "deferred"), *rest)
-
-
-@contextmanager
-def gc_paused() -> Iterator[None]:
-    """The compiler makes many objects and little garbage, so collections only cost time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def set_environments(entry: Any) -> None:

@@ -8,7 +8,13 @@ from typing import Any
 import numba
 
 from mcframe._util.errors import message_of
-from mcframe._util.machine_code import is_numba_tested, machine_code, source_digest, warn
+from mcframe._util.machine_code import (
+    is_numba_tested,
+    machine_address,
+    machine_code,
+    source_digest,
+    warn,
+)
 from mcframe.learn.compiler.crosscheck import agrees_with_interpreter
 from mcframe.learn.compiler.layout import Struct
 from mcframe.learn.kernel.loop import Loop
@@ -70,8 +76,20 @@ def _load(struct: Struct, on_compile: Callable[[], None]) -> Advance:
     return advance
 
 
+def walker_function(struct: Struct) -> int:
+    """The address of `CompiledWalker.serve` for this layout."""
+
+    def compile_as(build: str) -> Any:
+        from mcframe.learn.compiler.linker import compile_walker
+
+        return compile_walker(struct.layout, build)
+
+    return machine_address(_engine_digest() + struct.layout.name, compile_as)
+
+
 @cache
 def _engine_digest() -> str:
     """A layout's name covers the plugins in it, and this covers the rest."""
     engine = Path(__file__).parents[1]
-    return source_digest([*sorted(engine.glob("*/*.py")), engine.parent / "plugin" / "protocol.py"])
+    others = "plugin/protocol.py", "worlds/process.py", "worlds/sampled/draws.py"
+    return source_digest([*sorted(engine.glob("*/*.py")), *map(engine.parent.joinpath, others)])

@@ -1,66 +1,98 @@
 """Compiles a function together with every helper that it can reach."""
 
+import gc
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 from numba.extending import overload
 
+from mcframe._util.errors import Refusal
 from mcframe._util.inspecting import names_in
 from mcframe._util.machine_code import is_numba_tested
 from mcframe.learn.compiler.layout import Layout
 from mcframe.learn.compiler.objects import ObjectType, pointer_to
 from mcframe.learn.compiler.primitives import BUILTINS, HELPERS, LEAN_HELPERS
 from mcframe.learn.kernel import bound
+from mcframe.learn.kernel.samplers import FAILED
 from mcframe.plugin.faults import cannot_compile, is_kernels_own
 from mcframe.plugin.fingerprint import is_authors, is_numbas, members, plain, wrapped
 
 # For functions that only compiled code calls.
-INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # Loading a cached build imports the module that its functions name. This one is quick to import.
 HOME = "mcframe.learn.compiler"
 
 
 def compile_loop(layout: Layout, build: str) -> Any:
     """numba's compile result for `Loop.advance`, which takes the loop's address first."""
-    if not is_numba_tested():
-        return _compile(layout, build)
-    from mcframe.learn.compiler.deferred import gc_paused, set_environments
-
-    with gc_paused():
-        result = _compile(layout, build)
-    set_environments(result)
-    return result
-
-
-def _compile(layout: Layout, build: str) -> Any:
-    linker = Linker(build)
+    linker = Linker(build, "numpy")
     loop_at = pointer_to(ObjectType(layout, build, linker.link))
 
     def advance(address: int, until_steps: int, wants_policy: bool) -> None:
         loop_at(address).advance(until_steps, wants_policy)
 
-    advance.__module__ = HOME
-    advance.__qualname__ += build
+    # Without the GIL, so that other threads go on, and Ctrl-C is noticed.
+    jit = numba.njit("void(int64, int64, boolean)", nogil=True, no_cfunc_wrapper=True)
+    return _compile(advance, jit, linker, cannot_compile)
+
+
+def compile_walker(layout: Layout, build: str) -> Any:
+    """The same for `CompiledWalker.serve`, as a C function. A division by zero is an error here."""
+    linker = Linker(build, "python")
+    walker_at = pointer_to(ObjectType(layout, build, linker.link))
+
+    def serve(address: int, request: int) -> Any:
+        try:
+            return walker_at(address).serve(request)
+        except Exception:
+            return FAILED
+
+    def refusal(function: FunctionType, line: int | None, cause: str) -> Refusal:
+        return Refusal("{name}: {cause:.150}", name=function.__name__, cause=cause.rstrip("."))
+
+    return _compile(serve, numba.njit("int64(int64, int64)"), linker, refusal)
+
+
+def _compile(entry: Any, jit: Any, linker: "Linker", refusal: Callable[..., Exception]) -> Any:
+    entry.__module__ = HOME
+    entry.__qualname__ += linker.build
     try:
-        # Without the GIL, so that other threads go on, and Ctrl-C is noticed.
-        jit = numba.njit("void(int64, int64, boolean)", nogil=True, no_cfunc_wrapper=True)
-        entry = jit(advance)
+        with _gc_paused():
+            [result] = jit(entry).overloads.values()
     except Exception:
         if not linker.failures:
             raise
         function, error = linker.failures[0]
         line = getattr(getattr(error, "loc", None), "line", None)
-        raise cannot_compile(function, line, _cause(error)) from None
-    return next(iter(entry.overloads.values()))
+        raise refusal(function, line, _cause(error)) from None
+    if is_numba_tested():
+        from mcframe.learn.compiler.deferred import set_environments
+
+        set_environments(result)
+    return result
+
+
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """The compiler makes many objects and little garbage, so collections only cost time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class Linker:
     """Works on copies, whose globals are compiled copies too. The author's own are untouched."""
 
-    def __init__(self, build: str) -> None:
-        self.build = build
+    def __init__(self, build: str, error_model: str) -> None:
+        self.build, self.error_model = build, error_model
         self.linked: dict[Any, Any] = HELPERS | (LEAN_HELPERS if is_numba_tested() else {})
         self.failures: list[tuple[FunctionType, Exception]] = []
 
@@ -82,6 +114,7 @@ class Linker:
             boundscheck=is_plugins,
             forceinline=is_inlined,
             pipeline_class=_pipeline(is_kernels),
+            error_model=self.error_model if is_plugins else "numpy",
             **INNER,
         )(copy)
         self.linked[function] = compiled

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from mcframe.learn.kernel.hints import index, prefetch
+from mcframe.learn.kernel.hints import call, index, prefetch
 from mcframe.learn.kernel.rng import folded_product
 
 
@@ -62,6 +62,11 @@ def _folded(_: Any, builder: Any, __: Any, a: Any, b: Any) -> Any:
     return builder.trunc(builder.xor(builder.lshr(product, wide(64)), product), a.type)
 
 
+def _call(_: Any, builder: Any, __: Any, function: Any, context: Any, request: Any) -> Any:
+    kind = ir.FunctionType(request.type, [context.type, request.type])
+    return builder.call(builder.inttoptr(function, kind.as_pointer()), [context, request])
+
+
 def _prefetch(_: Any, array: Any, place: Any) -> Any:
     def lowered(context: Any, builder: Any, _: Any, args: Any) -> None:
         data = context.data_model_manager[array].get(builder, args[0], "data")
@@ -82,6 +87,7 @@ BUILTINS = {
     "max": _primitive(_common, _extreme(operator.gt)),
 }
 HELPERS = {
+    call: _primitive(lambda *_: types.int64, _call),
     prefetch: intrinsic(_prefetch),
     folded_product: _primitive(lambda *_: types.uint64, _folded),
 }

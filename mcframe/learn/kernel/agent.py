@@ -4,9 +4,9 @@ from mcframe._util.arrays import Bools, Floats, Ints, read_only
 from mcframe._util.errors import PluginError
 from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.hints import index
-from mcframe.learn.kernel.samplers import ENDS
 from mcframe.learn.kernel.turns import Turns
 from mcframe.plugin.protocol import ANY
+from mcframe.worlds.process import ENDS
 
 
 class Agent:

@@ -85,6 +85,9 @@ class Control(Agent):
             self._estimates.forgive(self._pair(state, action), action == self._policy.best[state])
 
     def _open_episode(self) -> None:
+        # Only after an improvement, so that a batch has one set of pairs.
+        if self._policy.has_moved:
+            self.n_pairs = self._turns.widen(self.episode)
         self._policy.keep_time(self.progress, TICK)
         self._estimates.open_episode(self.episode)
 

@@ -12,7 +12,8 @@ from mcframe.learn.kernel.hints import index
 from mcframe.learn.kernel.horizon import Horizon
 from mcframe.learn.kernel.policy import Policy
 from mcframe.learn.kernel.reward_totals import RewardTotals
-from mcframe.learn.kernel.samplers import ENDS, GOES_ON, Sampler
+from mcframe.learn.kernel.samplers import Sampler
+from mcframe.worlds.process import ENDS, GOES_ON
 
 UNLIMITED = 2**63 - 1
 

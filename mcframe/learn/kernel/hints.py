@@ -1,8 +1,10 @@
-"""Hints to the compiler, which change nothing when a run is interpreted."""
+"""Small functions of which the compiler has its own versions."""
 
 from collections.abc import Callable
+from ctypes import CFUNCTYPE, c_int64
 from typing import SupportsInt, TypeVar
 
+C_FUNCTION = CFUNCTYPE(c_int64, c_int64, c_int64)
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -13,6 +15,11 @@ def index(number: SupportsInt) -> int:
 
 def prefetch(array: object, place: int) -> None:
     """Have an element fetched from memory, while other work goes on."""
+
+
+def call(function: int, context: int, request: int) -> int:
+    """Call the C function at that address."""
+    return int(C_FUNCTION(function)(context, request))
 
 
 def not_inlined(function: _Function) -> _Function:

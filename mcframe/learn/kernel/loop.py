@@ -14,6 +14,8 @@ class Loop:
         self.policy = policy
         self.clock = clock
         self.pauses_on_improvement = False
+        # So that an episode which ran out of room for its states can be played again.
+        self.chance_before = policy.rng.counter.copy()
 
     def advance(self, until_steps: int, wants_policy: bool) -> None:
         """Run whole episodes up to `until_steps`. Where the pauses fall changes no number."""
@@ -21,6 +23,7 @@ class Loop:
         while clock.steps < until_steps and not clock.is_over():
             steps_before = clock.steps
             run.episode, run.progress = clock.episodes, clock.progress()
+            self.chance_before[0] = self.policy.rng.counter[0]
             run._open_episode()
             clock.episodes += 1
             self.algorithm.call(run)

@@ -7,15 +7,11 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints, read_only
 from mcframe._util.errors import PluginError
 from mcframe.learn.action_index import ActionIndex
-from mcframe.learn.kernel.hints import index, prefetch
+from mcframe.learn.kernel.hints import call, index, prefetch
 from mcframe.learn.kernel.rng import ALL_32, Rng
-from mcframe.messages import Message
-from mcframe.plugin.faults import asking
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment
 
-GOES_ON, ENDS, CUTS = 0, 1, 2
 # An outcome is drawn to within 10⁻⁹, as closely as a model's probabilities must sum to 1.
 OUTCOME_BITS, START_BITS = 31, 53
 # Below this chance, wrong guesses at the usual outcome cost more than the right ones save.
@@ -38,8 +34,6 @@ class ModelSampler:
     A pair's card has its likeliest outcome, and the window of draws that give it. The processor
     bets on that outcome and runs ahead. Any other draw is searched for among the pair's outcomes.
     """
-
-    offers_starts = True
 
     def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
         self.rng = rng
@@ -121,29 +115,45 @@ def _bounds(probabilities: Floats, bits: int) -> Floats:
     return np.asarray(np.round(totals / totals[..., -1:] * 2.0**bits))
 
 
-class PlayerSampler:
-    """For a world that can only be played. It is never compiled."""
+# What a CalledSampler's function is asked, beside a slot: START, or START - 1 - s to start in s.
+START, FAILED = -2, -1
+WORLD_FAILED = "The learner catches this, and raises what the world did."
 
-    offers_starts = False
 
-    def __init__(self, environment: Environment, rng: Rng) -> None:
-        self.environment, self.rng = environment, rng
-        with asking(Message("the world's player")):
-            self.player = environment.player()
+class Ports:
+    """Where a sampler and the function that it calls leave their other numbers.
+
+    `rewards` has the last reward, and then the lowest and the highest so far.
+    """
+
+    def __init__(self) -> None:
+        self.seed = np.zeros(1, np.int64)
+        self.rewards = np.array([0.0, np.inf, -np.inf])
+
+
+class CalledSampler:
+    """For a world with no model. It calls a C function, which is a compiled simulator or else
+    leads back into Python, so the same kernel serves both. That answers 4 × state + fate.
+    """
+
+    def __init__(self, function: int, context: int, ports: Ports, width: int, rng: Rng) -> None:
+        self.function, self.context = function, context
+        self.ports, self.width, self.rng = ports, width, rng
+        self.state = 0
 
     def start(self, state: int) -> int:
-        if state != ANY:
-            raise PluginError("this world can only be played from its own starts")
-        # A seed for each episode leaves the player with nothing to save when the run is saved.
-        return self._checked(self.player.reset(self.rng.bits()))
+        # A seed for each episode leaves the world with nothing to save when the run is saved.
+        self.ports.seed[0] = self.rng.bits()
+        return self._ask(START - 1 - state) >> 2
 
     def step(self, pair: int) -> tuple[int, float, int]:
-        state, reward, ended, cut = self.player.step(pair % self.environment.n_actions)
-        return self._checked(state), float(reward), ENDS if ended else CUTS if cut else GOES_ON
+        answer, rewards = self._ask(pair - self.state * self.width), self.ports.rewards
+        rewards[1], rewards[2] = min(rewards[0], rewards[1]), max(rewards[0], rewards[2])
+        return answer >> 2, rewards[0], answer & 3
 
-    def _checked(self, state: int) -> int:
-        if not 0 <= state < self.environment.n_states:
-            raise PluginError(
-                "the world gave {state}, which is none of its states", state=str(state)
-            )
-        return int(state)
+    def _ask(self, request: int) -> int:
+        answer = call(self.function, self.context, request)
+        if answer == FAILED:
+            raise PluginError(WORLD_FAILED)
+        self.state = answer >> 2
+        return answer

@@ -1,15 +1,29 @@
 """The order in which pairs take their turns as exploring starts."""
 
+import numpy as np
+
 from mcframe._util.arrays import Ints
 from mcframe.learn.kernel.hints import index
 
+# Each start at the edge of an unbounded world finds more states, so the turns must widen slowly.
+EPISODES_A_PAIR = 5
+
 
 class Turns:
-    """Any `size` turns in a row give each of the first `size` pairs once."""
+    """Any `size` turns in a row give each of the first `size` pairs once.
 
-    def __init__(self, pairs: Ints) -> None:
+    `met[0]` pairs are filled in. It rises where states are found as they are met.
+    """
+
+    def __init__(self, pairs: Ints, met: int) -> None:
         self.pairs = pairs
-        self.size = len(pairs)
+        self.met = np.array([met])
+        self.size = met
 
     def pair(self, turn: int) -> int:
         return int(self.pairs[index(turn % self.size)])
+
+    def widen(self, episodes: int) -> int:
+        if self.size < self.met[0]:
+            self.size = max(self.size, min(self.met[0], episodes // EPISODES_A_PAIR))
+        return self.size

@@ -1,6 +1,5 @@
 """A finite Markov decision process as flat arrays. It knows nothing of grids."""
 
-import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from mcframe.worlds.model.builders import OUTCOME_FIELDS, OutcomeTable, flatten_
 from mcframe.worlds.model.from_step.flattening import flatten_step
 from mcframe.worlds.model.matrices import Layout, flatten_arrays
 from mcframe.worlds.process import MAX_REWARD as MAX_REWARD
-from mcframe.worlds.process import Gives, Process, axis_names, check_gamma
+from mcframe.worlds.process import Gives, Process, axis_names, check_gamma, map_rows
 
 MAX_OUTCOMES = 100_000_000
 PROBABILITY_SLACK = 1e-9
@@ -122,7 +121,7 @@ class Model(Process):
         `cell(state)` is a state's row and column, from 0, on the rows of text `map`, or None.
         """
         check_gamma(gamma)
-        rows = _rows(map, cell)
+        rows = map_rows(map, cell)
         arrays = flatten_step(step, actions, start, axis_names(axes), rows, cell)
         return end_at_absorbing_states(
             cls(gamma=gamma, action_axis=action_axis, map=rows, **arrays)
@@ -188,7 +187,7 @@ class Model(Process):
                 raise Refusal("A model's `{name}` needs an entry for each outcome.", name=name)
 
     def _check_map(self) -> None:
-        self._set("map", rows := _rows(self.map, self.cells))
+        self._set("map", rows := map_rows(self.map, self.cells))
         if rows is None:
             return
         try:
@@ -248,20 +247,6 @@ def end_at_absorbing_states(model: _Model) -> _Model:
 
 def _draw(cumulative: Floats, rng: np.random.Generator) -> int:
     return int((cumulative / cumulative[-1]).searchsorted(rng.random(), side="right"))
-
-
-def _rows(given: Any, cells: object) -> tuple[str, ...] | None:
-    """A map's rows, from a list of them or from one text."""
-    if (given is None) != (cells is None):
-        raise Refusal("A map and the states' cells on it go together. Give both or neither.")
-    if given is None:
-        return None
-    if isinstance(given, str):
-        given = textwrap.dedent(given).strip("\r\n").splitlines()
-    rows = tuple(given) if isinstance(given, Iterable) else ()
-    if not (rows and all(isinstance(row, str) and 0 < len(row) == len(rows[0]) for row in rows)):
-        raise Refusal("`map` must be rows of text, all of one length.")
-    return tuple(map(str, rows))
 
 
 def _rounding(count: ArrayLike) -> Floats:

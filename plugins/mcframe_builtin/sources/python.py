@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mcframe.plugin import Environment, InputError, Model, UserFile, words
+from mcframe.plugin import Environment, InputError, Model, Simulator, UserFile, words
 
 
 def py(argument: str, with_parameters: Callable[..., Any]) -> Any:
@@ -15,8 +15,8 @@ def py(argument: str, with_parameters: Callable[..., Any]) -> Any:
             if not callable(world := getattr(module, "world", None)):
                 raise InputError(
                     words(
-                        "{path} needs a function `world()` that returns a Model, as from "
-                        "mcframe.Model.from_step, or a Gymnasium environment.",
+                        "{path} needs a function `world()` that returns a Model, a "
+                        "Simulator or a Gymnasium environment.",
                         path=file.path,
                     )
                 )
@@ -25,10 +25,10 @@ def py(argument: str, with_parameters: Callable[..., Any]) -> Any:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(_with_its_line(error, file.path)) from error
-    if not (isinstance(made, Model | Environment) or hasattr(made, "observation_space")):
+    if not (isinstance(made, Model | Simulator | Environment) or hasattr(made, "reset")):
         raise InputError(
             words(
-                "`world()` in {path} must return a Model, as from mcframe.Model.from_step, or a "
+                "`world()` in {path} must return a Model, a Simulator or a "
                 "Gymnasium environment, not {made!r:.60}.",
                 path=file.path,
                 made=made,

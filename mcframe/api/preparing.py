@@ -1,0 +1,84 @@
+"""From an opened world and what a user asks for, to a job."""
+
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mcframe._util.errors import Refusal
+from mcframe.api.loading import load_policy, load_q
+from mcframe.api.opening import MadeWorld
+from mcframe.learn.job import Job
+from mcframe.learn.predicting import target_of, with_target
+from mcframe.learn.resolving import resolve
+from mcframe.learn.settings import TABLES, Given, drop_none
+from mcframe.plugin.hooks import PROJECT
+from mcframe.plugin.protocol import ANY
+from mcframe.plugin.registry import Registry
+from mcframe.worlds.world import World
+
+if TYPE_CHECKING:
+    pass
+
+from typing import Any
+
+from mcframe.api.rules import rules_for, with_policys_bins
+from mcframe.worlds.sampled.bins import bins_text, parsed_bins
+from mcframe.worlds.sampled.pilot import with_bins
+from mcframe.worlds.world import model_of, sampled_of
+
+
+def prepare(world: World, given: Given, registry: Registry) -> Job:
+    world = binned(with_policys_bins(world, given.get("evaluate")), given.get("bins"))
+    tables = drop_none({name: given.get(name) for name in TABLES})
+    if sampled_of(world):
+        read, rules = rules_for(tables, world)
+    else:
+        read = {
+            k: (load_q if k == "initial_q" else load_policy)(v, world) for k, v in tables.items()
+        }
+        rules = {}
+    named = {k: str(v) for k, v in tables.items() if isinstance(v, str | os.PathLike)}
+    files = {
+        k: v for k, v in named.items() if np.ndim(read[k]) and "\n" not in v and v != "uniform"
+    }
+    is_uniform = isinstance(policy := tables.get("initial_policy"), str) and policy == "uniform"
+    bins = None if given.get("bins") is None else bins_text(given["bins"])
+    settings = resolve(
+        {**given, **read, "bins": bins, **({"initial_policy": None} if is_uniform else {})},
+        world,
+        registry,
+    )
+    settings = replace(
+        settings,
+        target=target_of(settings, world.model),
+        rules=with_target(rules, settings.epsilon),
+    )
+    if (start := settings.start[0]) != ANY and (model := model_of(world)):
+        only = (np.arange(world.model.n_states) == start).astype(np.float64)
+        world = replace(world, model=replace(model, start=only))
+    origins = {str(plugin): registry.origin(plugin) for plugin in settings.options}
+    needed = {*origins.values(), world.package if isinstance(world, MadeWorld) else None}
+    return Job(
+        world=world,
+        settings=settings,
+        files=files,
+        plugin_files=tuple(path for path in registry.files if path in needed),
+        built_in=frozenset(plugin for plugin, origin in origins.items() if origin == PROJECT),
+    )
+
+
+def binned(world: World, bins: Any) -> World:
+    """With the bins that were asked for, if any. It is refused if its states would never repeat."""
+    sampled = sampled_of(world)
+    if bins is not None:
+        sampled = sampled and with_bins(sampled, parsed_bins(bins_text(bins)))
+        if not (sampled and sampled.bins):
+            raise Refusal(
+                "--bins is for states that hold floats, and those of {name} don't.", name=world.name
+            )
+        world = replace(world, model=sampled, warnings=())
+    if sampled and sampled.fault:
+        raise Refusal("{fault}", fault=sampled.fault)
+    return world
