@@ -12,6 +12,8 @@ EPISODES_A_PAIR = 100
 LARGE_STEPS, STEPS_A_PAIR = 150_000_000, 2000
 # With no model: for a simulator that compiles, and for steps that run in Python.
 SIMULATED_STEPS, PYTHON_STEPS = 100_000_000, 2_000_000
+# In Python, an episode's start costs about as much as so many steps.
+STEPS_A_START = 6
 LONGEST = 2000
 SHORT = 20
 ALPHA = 0.1
@@ -52,6 +54,9 @@ def without_model(
     horizon = min(fade(usual.gamma, 1e-3), LONGEST) if usual.gamma < 1 else world.limit or LONGEST
     length = SHORT if exploring_starts else world.limit or max(usual.length, SHORT * 10)
     budget = SIMULATED_STEPS if is_fast else PYTHON_STEPS if can_compile else usual.steps
+    if world.pilot and can_compile and not is_fast:
+        share = world.pilot.length / (world.pilot.length + STEPS_A_START)
+        budget = int(round(budget * share, -5))
     return replace(usual, length=length, tail=horizon, steps=budget, is_large=True, has_model=False)
 
 

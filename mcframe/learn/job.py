@@ -79,7 +79,7 @@ class Job:
         if sampled := sampled_of(world):
             # The pilot's play shows an edit that was made in a file or a library.
             code = fingerprint(sampled.source, with_generators=False)
-            digest.update(ascii((code, sampled.keys, sampled.bins)).encode())
+            digest.update(ascii((code, sampled.keys, sampled.bins, sampled.pilot)).encode())
         else:
             for name in MODEL_ARRAYS:
                 digest.update(getattr(model, name))

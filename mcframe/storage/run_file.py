@@ -156,12 +156,12 @@ def _under(folder: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
 def _findings(stored: Mapping[str, Any]) -> Findings:
     """From their templates or, where those are missing or can't be worded, from the file's text."""
 
-    def message(values: dict[str, Any], code: str = "", template: str = "") -> Finding:
+    def message(values: dict[str, Any], code: str = "", template: str = "") -> Any:
         template = template or templates_of_0_2()[code]
         if re.search(r"\{[^}]*(\d{3}|\{)", template):
             raise ValueError("A field this wide could fill the memory.")
         inner = {k: message(**v) if isinstance(v, dict) else v for k, v in dict(values).items()}
-        str(found := Finding(code, template, **inner))
+        str(found := Finding(code, template, **inner) if code else Message(template, **inner))
         return found
 
     try:

@@ -76,7 +76,7 @@ class Process:
                 "A world needs from 1 to {most:,} pairs of state and action.", most=MAX_PAIRS
             )
         if self.states is not None:
-            self._set("states", Labels(map(_plain, self.states), originals_of(self.states)))
+            self._set("states", Labels(map(plain_label, self.states), originals_of(self.states)))
             if not len(set(self.states)) == len(self.states) == self.n_states:
                 raise Refusal("`states` needs a different label for each state.")
         sizes = {len(label) if isinstance(label, tuple) else 0 for label in self.states or ()}
@@ -160,7 +160,7 @@ def check_gamma(gamma: Any) -> None:
         raise Refusal("gamma must be a number from 0 to 1, not {given:.60}.", given=repr(gamma))
 
 
-def _plain(label: object) -> Label:
+def plain_label(label: object) -> Label:
     """A label as JSON can hold it."""
     if isinstance(label, tuple | list | np.ndarray):
         return tuple(map(_plain_part, label))

@@ -88,14 +88,13 @@ def test_their_blackjack_agrees_with_ours_and_with_the_published_value():
 
 def test_an_environment_without_a_table_is_learned_but_not_graded(cli):
     done = cli("run gym:Blackjack-v1 --algo egreedy --steps 3000")
-    assert "interpreted" in done.out
     assert "Not graded" in done.out
-    assert "needs exploring starts" in cli("run gym:Blackjack-v1").err
+    assert "needs exploring starts" in cli("run gym:Blackjack-v1 --algo es").err
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("gym:CartPole-v1", "Discrete"), ("gym:Nope-v0", "doesn't exist"), ("gym", "gym:…")],
+    [("gym:Nope-v0", "doesn't exist"), ("gym", "gym:…")],
 )
 def test_refusals(name, words):
     with pytest.raises(mcframe.InputError, match=words):

@@ -8,7 +8,8 @@ import gymnasium
 import pytest
 
 import mcframe
-from mcframe.plugin.environment_hash import environment_hash
+from mcframe.api.preparing import prepare
+from mcframe.plugin.registry import installed
 
 WALK = """
 import gymnasium
@@ -38,6 +39,8 @@ class Walk(gymnasium.Env):
 """
 SCRIPT = """
 import mcframe
+from mcframe.api.preparing import prepare
+from mcframe.plugin.registry import installed
 
 gymnasium.register("Walk-v0", entry_point=Walk)
 used = Walk(7)
@@ -56,7 +59,7 @@ assert Walk.step.__globals__ is globals()
 
 def digest(source):
     exec(source, namespace := {"__name__": "mine"})
-    return environment_hash(mcframe.load_world(namespace["Walk"]()).model)
+    return prepare(mcframe.load_world(namespace["Walk"]()), {}, installed()).world_key
 
 
 @pytest.mark.parametrize("old", ["PRIZE = 1", "return 2", "toll = 3", "cost=4", "+ 5"])

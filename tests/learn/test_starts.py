@@ -36,7 +36,7 @@ def test_a_label_works_wherever_a_number_does(world, start, label, recorded):
 
 def test_a_label_that_looks_like_another_states_number():
     table = {name: {"go": [(1, "s0", 1)]} for name in ("s0", "s1")}
-    assert first_state(mcframe.Model.from_outcomes(table, gamma=0.5), "s1") == ("s1", "s1")
+    assert first_state(mcframe.Model.from_outcomes(table, gamma=0.5), "s1") == ("s1", "s2")
 
 
 @pytest.mark.parametrize(

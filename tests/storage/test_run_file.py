@@ -113,8 +113,8 @@ def test_a_full_disk_leaves_the_older_file(monkeypatch):
         ),
         (lambda: Path("a.run").write_text("gamma 0.9"), "saved run"),
         (
-            lambda: rewritten({"mcframe-run.json": lambda s: json.dumps({"version": 2})}),
-            "format version 2",
+            lambda: rewritten({"mcframe-run.json": lambda s: json.dumps({"version": 3})}),
+            "format version 3",
         ),
         (
             lambda: rewritten(
@@ -161,10 +161,10 @@ def test_flipped_bytes_give_the_same_run_or_our_own_error():
         assert found == expected
 
 
-def test_findings_are_stored_as_data_and_their_words_serve_where_a_code_is_unknown():
+def test_findings_are_stored_as_data_and_their_words_serve_where_a_template_is_unusable():
     result = mcframe.run("book-5x5", episodes=10, out="a.run")
     assert mcframe.load("a.run").findings == result.findings
     assert result.to_dict()["codes"]["verdict"][0] == "not-optimal"
     assert result.findings.verdict[0].values["wrong"] == result.exact.wrong_action.sum()
-    rewritten({"mcframe-run.json": lambda s: s.replace(b'"not-optimal"', b'"of-a-later-release"')})
+    rewritten({"mcframe-run.json": lambda s: s.replace(b"{earns}", b"{earns:999999999}")})
     assert mcframe.load("a.run").verdict == result.verdict

@@ -19,7 +19,7 @@ from mcframe.worlds.sampled.catalog import Catalog, cells_of, sorted_order
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.values import flat, frozen, part_names
 from mcframe.worlds.sampled.walkers import OWN_START, Walker, walker_of
-from mcframe.worlds.sampled.world import Sampled
+from mcframe.worlds.sampled.world import Pilot, Sampled
 
 # A listed environment needs only its masks found. Where all steps look alike, the search goes on.
 LISTED_STEPS, STEPS, SEARCH_STEPS = 500, 10_000, 100_000
@@ -37,6 +37,7 @@ class Trail:
     episodes: list[list[int]] = field(default_factory=list)
     rewards: set[float] = field(default_factory=set)
     steps: int = 0
+    total: float = 0.0
     has_ended: bool = False
 
     @property
@@ -55,10 +56,12 @@ def opened(source: Simulator | Environment) -> Sampled:
         raw.axes = axis_names(source.axes) or part_names(seen[0])
         if isinstance(source, Environment) and source.states is not None:
             is_few = len(source.states) <= MOST_LISTED and not getattr(walker, "has_masks", False)
-            return world_of(source, listed_catalog(source) if is_few else raw)
-        catalog = _binned(source, raw, seen, trail)
-        fault = _never_repeating(catalog, seen, trail, walker, source.limit)
-        return replace(world_of(source, catalog), fault=fault)
+            catalog, fault = listed_catalog(source) if is_few else raw, None
+        else:
+            catalog = _binned(source, raw, seen, trail)
+            fault = _never_repeating(catalog, seen, trail, walker, source.limit)
+        pilot = Pilot(trail.total, trail.steps / len(trail.episodes), trail.has_ended)
+        return replace(world_of(source, catalog), fault=fault, pilot=pilot)
 
 
 def listed_catalog(source: Environment) -> Catalog:
@@ -149,6 +152,7 @@ def _play(walker: Walker, trail: Trail, rng: random.Random, steps: int, longest_
         state, reward, fate = walker.step(int(place * len(walker.catalog.offers[states[-1]])))
         hold, trail.steps = hold - 1, trail.steps + 1
         states.append(state)
+        trail.total += reward
         if len(trail.rewards) < 2:
             trail.rewards.add(reward)
     trail.has_ended |= fate == ENDS

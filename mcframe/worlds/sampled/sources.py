@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol
 
 from mcframe._util.errors import Refusal
-from mcframe.worlds.process import Label, check_gamma
+from mcframe.worlds.process import Label, check_gamma, plain_label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +81,8 @@ class Environment:
 
     def __post_init__(self) -> None:
         _check(self.gamma, self.limit)
+        if self.states is not None:
+            object.__setattr__(self, "states", tuple(map(plain_label, self.states)))
 
 
 def _check(gamma: float, limit: Any) -> None:

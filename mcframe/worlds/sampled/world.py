@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,14 @@ from mcframe.worlds.process import Gives, Label, Labels, Process, originals_of
 from mcframe.worlds.sampled.bins import Bins
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.values import frozen
+
+
+class Pilot(NamedTuple):
+    """What random play has shown. `length` is an episode's mean number of steps."""
+
+    total_reward: float
+    length: float
+    has_ended: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,6 +48,7 @@ class Sampled(Process):
     map: Sequence[str] | None = None
     cells: Ints | None = None
     fault: Message | None = None
+    pilot: Pilot | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
