@@ -10,7 +10,7 @@ from rich.console import Console
 from mcframe._util.errors import Refusal
 from mcframe.messages import words
 from mcframe.report.contents.extras import Asked, sample_paths
-from mcframe.report.destinations import check_output, check_picture
+from mcframe.report.destinations import check_output, check_picture, check_policy_table
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
 
@@ -39,6 +39,7 @@ def present(
     plot: Path | None = None,
     csv: Path | None = None,
     html: Path | None = None,
+    policy: Path | None = None,
     paths: int | None = None,
     q: bool = False,
     is_printed: bool = True,
@@ -47,6 +48,7 @@ def present(
     # These bring the exact solver, which --help doesn't need.
     from mcframe.report import outputs
     from mcframe.report.spreadsheets import write_csv
+    from mcframe.storage.tables.policies import write_policy
 
     asked, json = Asked(paths, q), rest[0] if rest else json
     try:
@@ -55,6 +57,8 @@ def present(
         elif is_printed:
             outputs.show(thing, results(), asked)
     finally:
+        if policy:
+            write_policy(policy, thing.world, thing.greedy_policy)
         if csv:
             write_csv(thing, csv)
         if html:
@@ -77,6 +81,7 @@ def check_files(
     html: Path | None = None,
     can_move: bool = False,
     out: Path | None = None,
+    policy: Path | None = None,
 ) -> None:
     """Refuse now, before the work, what `present` couldn't write after it."""
     if plot:
@@ -85,5 +90,7 @@ def check_files(
         check_output(csv, (".csv",))
     if html:
         check_output(html, (".html", ".htm"))
-    if out and out.resolve() in [path.resolve() for path in (plot, csv, html) if path]:
+    if policy:
+        check_policy_table(policy)
+    if out and out.resolve() in [path.resolve() for path in (plot, csv, html, policy) if path]:
         raise Refusal("--out needs a file of its own.")

@@ -4,7 +4,9 @@ from typing import Annotated, Any
 import typer
 
 from mcframe._util.errors import Refusal
-from mcframe.api.runner import TRACE, TRACED, Runner, prepare, resumed
+from mcframe.api.preparing import prepare
+from mcframe.api.resuming import resumed
+from mcframe.api.runner import TRACE, TRACED, Runner
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 
@@ -19,6 +21,7 @@ def run(
     json: flags.Json = False,
     plot: flags.Plot = None,
     html: flags.Html = None,
+    policy_out: flags.PolicyOut = None,
     paths: flags.Paths = None,
     q: flags.Q = False,
     out: Annotated[Path | None, flags.file("--out", "Save the run as it goes.")] = None,
@@ -33,7 +36,7 @@ def run(
 ) -> None:
     registry = context.obj
     output.warn(registry.problems)
-    output.check_files(plot, html=html, can_move=True, out=out)
+    output.check_files(plot, html=html, can_move=True, out=out, policy=policy_out)
     if resume:
         if given.keys() - {"steps", "episodes"} or changes or option or gamma is not None:
             raise Refusal(
@@ -54,6 +57,6 @@ def run(
     with ProgressBar() as bar:
         rounds = trace and not whole_trace if traced is None else traced
         result = runner.run(bar, exact, rounds, whole_trace)
-    output.present(result, json, plot=plot, html=html, paths=paths, q=q)
+    output.present(result, json, plot=plot, html=html, policy=policy_out, paths=paths, q=q)
     if result.stopped == "interrupted":
         raise typer.Exit(130)

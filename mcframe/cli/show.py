@@ -29,6 +29,7 @@ def show(
     q: flags.Q = False,
     html: flags.Html = None,
     csv: flags.Csv = None,
+    policy_out: flags.PolicyOut = None,
 ) -> None:
     saved = load(file)
     is_run = isinstance(saved, Result)
@@ -39,12 +40,14 @@ def show(
         saved = charted(saved, Chart().changed(chart))
     if csv and is_run:
         raise Refusal("--csv writes an experiment's runs. For one run, use --json.")
-    output.check_files(plot, csv, html, can_move=is_run)
+    if policy_out and not is_run:
+        raise Refusal("--policy-out writes the policy of one run, and this is an experiment.")
+    output.check_files(plot, csv, html, can_move=is_run, policy=policy_out)
     if (paths or q) and not is_run:
         raise Refusal(
             "Only a run, a solution or an evaluation has paths and action values to show."
         )
-    output.present(saved, json, plot=plot, csv=csv, html=html, paths=paths, q=q)
+    output.present(saved, json, plot=plot, csv=csv, html=html, policy=policy_out, paths=paths, q=q)
     commands = [run_command(saved.settings)] if isinstance(saved, Result) else saved.commands
     for command in [] if json else commands:
         say_whole(output.results(), words("From: {command}", command=command), "dim")

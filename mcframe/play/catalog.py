@@ -8,7 +8,7 @@ from typing import Any
 
 from mcframe._util.errors import Refusal
 from mcframe.api.opening import make_world, named_sources
-from mcframe.api.runner import prepare
+from mcframe.api.preparing import prepare
 from mcframe.learn.job import Job
 from mcframe.learn.resolving import applicable
 from mcframe.learn.settings import DECLARED, FOR_CONTROL, parse

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.report.episodes import Walker
+from mcframe.report.episodes import Agent
 from mcframe.worlds.world import World
 
 
-class SteeredAgent(Walker):
+class SteeredAgent(Agent):
     """It starts in `state`, if it can, and otherwise where the world does."""
 
     def __init__(self, world: World, seed: int, state: int | None) -> None:

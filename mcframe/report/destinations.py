@@ -48,6 +48,16 @@ def check_output(path: Path, suffixes: tuple[str, ...]) -> None:
         raise not_ours(path)
 
 
+def check_policy_table(path: Path) -> None:
+    """A policy that we wrote looks like a user's own, and may be an input, so none is replaced."""
+    if path.is_file() and path.stat().st_size:
+        raise Refusal(
+            "{path} exists, and is left as it is. Choose another name, or delete it first.",
+            path=str(path),
+        )
+    check_output(path, (".csv",))
+
+
 def is_own_output(path: Path) -> bool:
     beginning = BEGINNINGS.get(path.suffix.lower())
     return bool(beginning and re.match(beginning, files.head(path, 8000)))

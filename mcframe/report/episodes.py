@@ -1,20 +1,24 @@
 """Where a policy goes: sample episodes, its likeliest path, and how often it meets each state."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from mcframe._util.arrays import Floats
+from mcframe._util.errors import Refusal
 from mcframe.messages import words
 from mcframe.worlds.model.model import Model
-from mcframe.worlds.process import Environment, Gives
-from mcframe.worlds.world import World, model_of, require
+from mcframe.worlds.process import CUTS, ENDS, Gives
+from mcframe.worlds.sampled.catalog import Catalog
+from mcframe.worlds.sampled.walkers import OWN_START, walker_of
+from mcframe.worlds.world import World, gives, known_model, model_of, sampled_of
 
 # An episode is cut after so many steps: at least, at most, and where nothing can end it.
 SHORTEST_CUT, LONGEST_CUT, ENDLESS_CUT = 500, 20_000, 30
 # The steps that `occupancy` follows, and the outcomes that it may add up over all of them.
 EARLY, EFFORT = 100, 30_000_000
+START_TRIES = 100
 
 
 @dataclass(frozen=True)
@@ -37,26 +41,34 @@ class Episode:
         return {("return" if name == "total" else name): v for name, v in vars(self).items()}
 
 
-class Walker:
-    """One episode, a step at a time. It starts in `state` if it can, or where the world does."""
+class Agent:
+    """One episode, a step at a time. It starts in `state` if it can, or where the world does.
+
+    In a world with no model, the episode is cut where it leaves the states that were met.
+    """
 
     def __init__(self, world: World, rng: np.random.Generator, state: int = -1) -> None:
-        require(world, Gives.PLAY)
-        self.model, self.rng, self.ended, self.is_cut = model_of(world), rng, False, False
-        if self.model:
-            self.state = state if state >= 0 else self.model.draw_start(rng)
-        else:
-            self.player = cast(Environment, world.model).player()
-            self.state = int(self.player.reset(int(rng.integers(2**31))))
+        self.world, self.rng, self.ended, self.is_cut = world, rng, False, False
+        if sampled := sampled_of(world):
+            self.walker = walker_of(sampled.source, Catalog.of(sampled))
+            state = state if state >= 0 and gives(world, Gives.STEPS) else OWN_START
+            for _ in range(START_TRIES):
+                self.state = self.walker.start(state, int(rng.integers(2**63)))
+                if self.state < sampled.n_states:
+                    return
+            raise Refusal("Episodes keep starting in states that weren't met before.")
+        self.state = state if state >= 0 else known_model(world).draw_start(rng)
 
     def step(self, action: int) -> float:
         """Returns the reward."""
-        if self.model:
-            state, reward, self.ended = self.model.draw(self.state, action, self.rng)
-        else:
-            state, reward, self.ended, self.is_cut = self.player.step(action)
-        self.state = int(state)
-        return float(reward)
+        if model := model_of(self.world):
+            self.state, reward, self.ended = model.draw(self.state, action, self.rng)
+            return reward
+        state, reward, fate = self.walker.step(self.walker.catalog.offers[self.state].index(action))
+        is_known = state < self.world.model.n_states
+        self.state = state if is_known else self.state
+        self.ended, self.is_cut = fate == ENDS, fate == CUTS or not is_known
+        return reward
 
 
 def sample(
@@ -70,19 +82,19 @@ def sample(
     """More episodes leave the first as they were. `start` may fix the first state and action."""
     length, found = length or cut_length(world), []
     for number in range(n):
-        walker = Walker(world, rng := np.random.default_rng([seed, number]), start[0])
-        states, actions, rewards = [walker.state], list[int](), []
-        while len(actions) < length and not (walker.ended or walker.is_cut):
-            if not (chances := policy[walker.state]).any():
+        agent = Agent(world, rng := np.random.default_rng([seed, number]), start[0])
+        states, actions, rewards = [agent.state], list[int](), []
+        while len(actions) < length and not (agent.ended or agent.is_cut):
+            if not (chances := policy[agent.state]).any():
                 break
             is_fixed = start[1] >= 0 and not actions
             actions.append(
                 start[1] if is_fixed else int(rng.choice(len(chances), p=chances / chances.sum()))
             )
-            rewards.append(walker.step(actions[-1]))
-            states.append(walker.state)
+            rewards.append(agent.step(actions[-1]))
+            states.append(agent.state)
         total = float(world.model.gamma ** np.arange(len(rewards)) @ rewards)
-        found.append(Episode(states, actions, rewards, total, bool(walker.ended)))
+        found.append(Episode(states, actions, rewards, total, bool(agent.ended)))
     return found
 
 

@@ -1,6 +1,6 @@
 """Sentences and titles that several reports share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,12 @@ from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import start_value
-from mcframe.worlds.world import World, known_model, on_exits
+from mcframe.worlds.world import World, known_model, on_exits, sampled_of
+
+MOST_EDGES = 12
 
 
-def heading(world: World) -> Text:
+def heading(world: World) -> Report:
     model = world.model
     facts = words("{n:state|states}, {k:action|actions}", n=model.n_states, k=model.n_actions)
     if board := whole_map(world):
@@ -26,7 +28,19 @@ def heading(world: World) -> Text:
     text = words(
         "{name}: {facts}, γ = {gamma:.12g}", name=world.name, facts=facts, gamma=model.gamma
     )
-    return Text(text, "title")
+    yield Text(text, "title")
+    if (sampled := sampled_of(world)) and sampled.bins:
+        names = model.axes or [words("part {n}", n=n + 1) for n in range(len(sampled.bins.cuts))]
+        parts = zip(names, sampled.bins.cuts, strict=False)
+        cuts = [f"{name} {_edges(own)}" for name, own in parts if own]
+        yield Text(words("Bins: {cuts}", cuts=";  ".join(cuts)))
+    if model.limit:
+        yield Text(words("Episodes are cut after {n:step|steps}.", n=model.limit))
+
+
+def _edges(cuts: Sequence[float]) -> str:
+    texts = [f"{cut:g}" for cut in cuts]
+    return " ".join(texts if len(texts) <= MOST_EDGES else [*texts[:3], "…", *texts[-2:]])
 
 
 def plugins(settings: Mapping[str, Any]) -> str:

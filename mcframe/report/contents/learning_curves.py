@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mcframe._util.arrays import Floats
 from mcframe.messages import words
 from mcframe.report.blocks import Curve, Line, Report
 from mcframe.results.result import Result, thinned
@@ -38,11 +37,15 @@ def start_values(result: Result) -> Report:
     yield Curve(*names, lines, levels=levels)
 
 
-def returns(totals: Floats) -> Report:
+def returns(result: Result) -> Report:
     """The episodes' sums of rewards, averaged over equal stretches of the run."""
-    if len(totals) > 1:
-        stretches = np.array_split(totals, min(STRETCHES, len(totals)))
-        ends = np.cumsum([len(stretch) for stretch in stretches], dtype=np.float64)
-        line = Line("", ends, np.array([stretch.mean() for stretch in stretches]))
-        names = words("Returns while learning"), words("Episodes"), words("Return per episode")
-        yield Curve(*names, [line], x_scale="linear")
+    if result.episodes < 2 or not len(result.returns):
+        return
+    # Only the first episodes' returns are kept. After those, the snapshots have running totals.
+    later = [shot for shot in result.history if shot.episodes > len(result.returns)]
+    counts = np.r_[np.arange(len(result.returns) + 1), [shot.episodes for shot in later]]
+    totals = np.r_[0, result.returns.cumsum(), [shot.total_reward for shot in later]]
+    ends = np.unique(np.linspace(0, result.episodes, STRETCHES + 1).round())
+    line = Line("", ends[1:], np.diff(np.interp(ends, counts, totals)) / np.diff(ends))
+    names = words("Returns while learning"), words("Episodes"), words("Return per episode")
+    yield Curve(*names, [line], x_scale="linear")

@@ -38,7 +38,7 @@ MOST_CELLS = 900
 
 def of_marks(marks: Marks) -> Report:
     layout = layout_of(marks.world)
-    yield heading(marks.world)
+    yield from heading(marks.world)
     yield Text(_task(marks) + "\n", is_caption=True)
     if len(marks.files) == len(marks.marks) == 1:
         yield from _of_mark(marks, next(iter(marks)), layout)

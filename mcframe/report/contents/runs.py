@@ -49,7 +49,7 @@ def of_result(result: Result, asked: Asked) -> Report:
     # The viewer of a page shows the states, unless they are too many for it.
     has_viewer = result.q.size <= MOST_PAIRS
     media = Medium.TERMINAL | Medium.PICTURE if has_viewer else Medium.ALL
-    yield heading(world)
+    yield from heading(world)
     yield Only(~Medium.PAGE, method)
     if result.trace:
         yield Only(Medium.TERMINAL, traces.of_run(result.trace))
@@ -63,7 +63,7 @@ def of_result(result: Result, asked: Asked) -> Report:
     if model_of(world):
         yield Only(media & Medium.GRAPHIC, learning_curves.start_values(result))
     else:
-        yield from learning_curves.returns(result.returns)
+        yield from learning_curves.returns(result)
     for place, finding in enumerate(result.findings.verdict):
         yield Text(finding, "strong", is_caption=place == 0)
     yield Only(Medium.PAGE, _viewer(result, has_viewer))
@@ -99,7 +99,7 @@ def frames(result: Result, asked: Asked) -> Iterator[Report]:
 
 def of_grade(grade: Grade) -> Report:
     world, last, verdict = grade._context
-    yield heading(world)
+    yield from heading(world)
     named = {words("Its exact values"): grade.values, words("Optimal values"): grade.optimal_values}
     values = [Values(values_title(name, grade.uncertain_states), v) for name, v in named.items()]
     layout = layout_of(world, epsilon_greedy(world.model, last.greedy))
@@ -112,7 +112,7 @@ def of_grade(grade: Grade) -> Report:
 def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
     world, exact, settings = evaluation.world, evaluation.values, evaluation.settings
     layout = layout_of(world, evaluation.policy, evaluation.visits, evaluation.estimates)
-    yield heading(world)
+    yield from heading(world)
     if settings:
         sizes = {name: settings[name] for name in ("length", "tail")}
         yield Text(
@@ -144,8 +144,7 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
 
 
 def _layout(result: Result) -> Layout:
-    greedy = epsilon_greedy(result.world.model, result.greedy)
-    return layout_of(result.world, greedy, result.visits, result.values)
+    return layout_of(result.world, result.greedy_policy, result.visits, result.values)
 
 
 def _graded(

@@ -33,7 +33,7 @@ MOST_SWEPT_MAPS = 12
 
 def of_solution(solution: Solution, asked: Asked) -> Report:
     world, layout = solution.world, layout_of(solution.world, solution.policy)
-    yield wording.heading(world)
+    yield from wording.heading(world)
     if solution.trace:
         yield Only(Medium.WRITTEN, traces.of_policy_iteration(solution.trace))
     title, warning = _title(solution), doubt(world, solution.uncertain_states)

@@ -14,7 +14,7 @@ from mcframe.worlds.world import World, model_of
 
 def of_world(world: World) -> Report:
     layout = layout_of(world)
-    yield heading(world)
+    yield from heading(world)
     if world.parameters:
         values = [f"{name} = {value}" for name, value in world.parameters.items()]
         yield Text(words("Parameters, for --set: {values}", values=values))

@@ -10,7 +10,7 @@ from mcframe.report.episodes import likeliest_path, occupancy
 from mcframe.report.layout import boards, graphs, projection, trails
 from mcframe.report.layout.boards import FEW_STATES, MOST_CHARTS, Board
 from mcframe.report.naming import as_numbers, rank
-from mcframe.worlds.world import World, model_of
+from mcframe.worlds.world import World, model_of, sampled_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,13 +93,16 @@ def layout_of(
     most: int = MOST_CHARTS,
 ) -> Layout:
     """With no model, only the states that have `samples` are shown. If they have too many parts
-    for `most` charts, the two parts that best explain their `values` make one.
+    for `most` charts, the two parts that best explain their `values` and `policy` make one.
     """
-    if model_of(world) or samples is None or not samples.any():
+    if not (sampled := sampled_of(world)):
         return Layout(world, boards.charts(world, None, policy, most), policy)
-    visits = samples.sum(axis=1)
-    charts = boards.charts(world, visits > 0, policy, most)
+    visits = samples.sum(axis=1) if samples is not None and samples.any() else None
+    weights = np.ones(sampled.n_states, np.int64) if visits is None else visits
+    if sampled.cells is not None and (ground := boards.whole_map(world)):
+        return Layout(world, [projection.on_map(ground, sampled.cells, weights)], policy, visits)
+    charts = boards.charts(world, weights > 0, policy, most)
     is_whole = charts and not charts[0].note and max(charts[0].grid.tile_at.shape) <= FEW_STATES
-    if not is_whole and projection.n_parts(world.model.states or ()) > 1:
-        charts = [projection.project(world, visits, values)]
+    if not is_whole and visits is not None and projection.n_parts(world.model.states or ()) > 1:
+        charts = [projection.project(world, visits, values, policy)]
     return Layout(world, charts, policy, visits)

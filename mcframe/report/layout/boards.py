@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from mcframe.worlds.grid import Grid, Role
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
 from mcframe.worlds.policies import uniform_policy
+from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, model_of
 
 MOST_CHARTS = 4
@@ -110,13 +111,14 @@ def whole_map(world: World) -> Board | None:
     """The map of a world that has one, with every tile in its place."""
     if world.grid:
         return _numbered(world.grid)
-    if not (model := model_of(world)) or model.map is None:
+    model = model_of(world)
+    if (drawing := cast(Model | Sampled, world.model).map) is None:
         return None
     # A second entity's initial only marks where it starts, and it is drawn where it is.
-    gone = {*map(entities.initial, entities.others(model))} - TILES.keys()
-    rows = [["." if symbol in gone else symbol for symbol in row] for row in model.map]
+    gone = {*map(entities.initial, entities.others(model) if model else ())} - TILES.keys()
+    rows = [["." if symbol in gone else symbol for symbol in row] for row in drawing]
     symbols, tile_at = np.unique(rows, return_inverse=True)
-    tile_at = tile_at.reshape(len(model.map), -1)
+    tile_at = tile_at.reshape(len(drawing), -1)
     grid = Grid(
         tuple(map(str, symbols)),
         tuple(TILES[symbol][0] if symbol in TILES else Role.FLOOR for symbol in symbols),

@@ -1,17 +1,19 @@
 """One chart for states of many parts, or of many values: over the two parts that matter most."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mcframe._util.arrays import Floats, Ints
-from mcframe.messages import words
+from mcframe.messages import translatable, translated, words
 from mcframe.report.layout.boards import Board, bare
 from mcframe.report.naming import rank
 from mcframe.worlds.world import World
 
 MOST_ROWS, MOST_COLUMNS = 16, 12
+POOLED = translatable("Each cell shows the most visited of the states that fall in it.")
 
 
 def n_parts(labels: Sequence[Any]) -> int:
@@ -20,13 +22,15 @@ def n_parts(labels: Sequence[Any]) -> int:
     return sizes.pop() if len(sizes) == 1 else 0
 
 
-def project(world: World, visits: Ints, values: Floats | None) -> Board:
+def project(world: World, visits: Ints, values: Floats | None, policy: Floats | None) -> Board:
     """Each cell shows the most visited of the states that fall in it."""
     labels: Any = world.model.states
     states = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)]
     parts = [*zip(*(labels[state] for state in states), strict=True)]
-    known = np.zeros(len(states)) if values is None else values[states]
-    down, across = _most_telling(parts, known, visits[states] * np.isfinite(known))
+    targets = [
+        array[states].reshape(len(states), -1) for array in (values, policy) if array is not None
+    ]
+    down, across = _most_telling(parts, targets, visits[states])
     (rows, row_of), (columns, column_of) = (
         _grouped(parts[down], MOST_ROWS),
         _grouped(parts[across], MOST_COLUMNS),
@@ -35,29 +39,50 @@ def project(world: World, visits: Ints, values: Floats | None) -> Board:
     state_at = np.full((len(rows), len(columns)), -1)
     state_at.flat[cells] = states[first]
     names = world.model.axes or [words("part {n}", n=n + 1) for n in range(len(parts))]
-    note = words("Each cell shows the most visited of the states that fall in it.")
+    note = translated(POOLED)
     if len(parts) > 2:
         note = words(
-            "These are the two of a state's {n} parts that its value depends on most. Each cell "
+            "Of a state's {n} parts, these two best explain its value and its action. Each cell "
             "shows the most visited of the states that fall in it.",
             n=len(parts),
         )
     return Board(bare(state_at), rows, columns, "", (names[down], names[across]), note, True)
 
 
-def _most_telling(parts: Sequence[Sequence[Any]], values: Floats, weights: Ints) -> list[int]:
-    """The part that explains the most variance of the values, and the one that adds most to it."""
+def on_map(ground: Board, cells: Ints, visits: Ints) -> Board:
+    """The world's own map, with the most visited state of each cell."""
+    states = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)]
+    states = states[cells[states, 0] >= 0]
+    shown = states[np.unique(cells[states], axis=0, return_index=True)[1]]
+    state_at = ground.grid.state_at.copy()
+    state_at[tuple(cells[shown].T)] = shown
+    board = replace(ground, grid=replace(ground.grid, state_at=state_at))
+    if len(shown) == len(states):
+        return board
+    return replace(board, note=translated(POOLED), is_pooled=True)
+
+
+def _most_telling(parts: Sequence[Sequence[Any]], targets: list[Floats], visits: Ints) -> list[int]:
+    """The part that best explains the targets, and the one that adds most to it."""
     groups = [_grouped(part, MOST_COLUMNS)[1] for part in parts]
-    weighted = weights * np.where(weights > 0, values, 0)
 
-    def explained(group: Ints) -> float:
-        sums, totals = np.bincount(group, weighted), np.bincount(group, weights)
-        return float((sums**2 / totals.clip(1)).sum())
+    def score(group: Ints) -> float:
+        return sum(_explained(group, target, visits) for target in targets)
 
-    first = max(range(len(parts)), key=lambda part: explained(groups[part]))
+    first = max(range(len(parts)), key=lambda part: score(groups[part]))
     others = [part for part in range(len(parts)) if part != first]
-    second = max(others, key=lambda part: explained(groups[first] * MOST_COLUMNS + groups[part]))
+    second = max(others, key=lambda part: score(groups[first] * MOST_COLUMNS + groups[part]))
     return sorted([first, second])
+
+
+def _explained(group: Ints, target: Floats, visits: Ints) -> float:
+    """The share of a target's variance that lies between the groups. It has a row by state."""
+    weights = visits * np.isfinite(target).all(axis=1)
+    target = np.where(weights[:, None] > 0, target, 0)
+    centred = target - weights @ target / max(1, weights.sum())
+    sums = np.array([np.bincount(group, weights * column) for column in centred.T])
+    between = (sums**2 / np.bincount(group, weights).clip(1)).sum()
+    return float(between / ((weights @ centred**2).sum() or 1))
 
 
 def _grouped(part: Sequence[Any], most: int) -> tuple[list[str], Ints]:

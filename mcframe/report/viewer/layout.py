@@ -20,12 +20,21 @@ MOST_BOARDS, MOST_CELLS = 256, 300_000
 
 
 def layout(
-    world: World, samples: Ints | None = None, values: Floats | None = None
+    world: World,
+    samples: Ints | None = None,
+    values: Floats | None = None,
+    policy: Floats | None = None,
 ) -> dict[str, Any]:
     model, states = world.model, range(world.model.n_states)
     whole, known = boards.whole_map(world), model_of(world)
     most = min(MOST_BOARDS, MOST_CELLS // whole.grid.tile_at.size) if whole else MOST_BOARDS
-    found = layout_of(world, None, samples, values, max(2, most) if known else boards.MOST_CHARTS)
+    found = layout_of(
+        world,
+        None if known else policy,
+        samples,
+        values,
+        max(2, most) if known else boards.MOST_CHARTS,
+    )
     if found.charts:
         kind, drawn = "map" if whole else "chart", [*map(_board, found.charts)]
     elif found.graph:

@@ -33,7 +33,7 @@ def run_data(title: str, result: Result, n_runs: int = 1) -> dict[str, Any]:
     kept |= {frame["steps"] for frame in frames[settled : settled + 1]}
     return {
         "title": title,
-        "layout": layout(world, result.visits, result.values),
+        "layout": layout(world, result.visits, result.values, result.greedy_policy),
         "exact": framer.exact(),
         "text": world.text,
         "frames": [_smaller(frame) for frame in frames if frame["steps"] in kept],
