@@ -63,10 +63,12 @@ def of_result(result: Result, asked: Asked) -> Report:
     if model_of(world):
         yield Only(media & Medium.GRAPHIC, learning_curves.start_values(result))
     else:
-        yield from learning_curves.returns(result)
+        yield Only(~Medium.PAGE, learning_curves.returns(result))
     for place, finding in enumerate(result.findings.verdict):
         yield Text(finding, "strong", is_caption=place == 0)
     yield Only(Medium.PAGE, _viewer(result, has_viewer))
+    if not model_of(world):
+        yield Only(Medium.PAGE, learning_curves.returns(result))
     if "record_every" in result.settings and grade:
         yield Text(
             words(

@@ -33,7 +33,8 @@ def size_of(board: Board) -> tuple[float, float]:
     cell = min(
         0.8, max(3.1, min(0.52 * longer, 6.5)) / longer if longer <= MOST_ARROWS else 5 / longer
     )
-    return max(3.0, cell * columns + 0.7), max(1.8, cell * rows + 0.8)
+    more = _label_room(board)
+    return max(3.0, cell * columns + 0.7) + more, max(1.8, cell * rows + 0.8) + more
 
 
 def draw_tiles(axes: Axes, board: Board, title: str, with_symbols: bool = False) -> None:
@@ -228,6 +229,8 @@ def _frame(axes: Axes, board: Board, title: str) -> None:
     for axis, names in ((axes.xaxis, board.columns), (axes.yaxis, board.rows)):
         name_ticks(axis, names, MOST_NUMBERS if len(names) <= MOST_NUMBERS else 10, color="#555555")
     axes.tick_params(length=0)
+    if _label_room(board):
+        axes.tick_params("x", labelrotation=90)
     axes.spines[:].set(visible=True, color="#777777")
     if board.axes:
         down, across = (literal(part_name(name)) for name in board.axes)
@@ -246,6 +249,12 @@ def _stretch(axes: Axes, board: Board) -> None:
         axes.set_aspect("auto")
 
 
+def _label_room(board: Board) -> float:
+    """Inches for long names of rows and columns, as bins have."""
+    longest = min(24, max(map(len, board.columns)))
+    return 0.08 * longest if longest > 4 else 0
+
+
 def _side(board: Board) -> int:
     return int(max(board.grid.state_at.shape))
 
@@ -253,5 +262,6 @@ def _side(board: Board) -> int:
 def points(axes: Axes, board: Board, share_of_cell: float) -> float:
     """A font size."""
     (width, height), (rows, columns) = room(axes), board.grid.state_at.shape
-    cell = min((width - 0.6) / columns, (height - 0.9) / rows)
+    more = _label_room(board)
+    cell = min((width - 0.6 - more) / columns, (height - 0.9 - more) / rows)
     return float(np.clip(72 * cell * share_of_cell, 4, 15))
