@@ -35,7 +35,7 @@ def print_json(fields: dict[str, Any]) -> None:
 def present(
     thing: Any,
     json: bool,
-    *rest: Any,
+    *,
     plot: Path | None = None,
     csv: Path | None = None,
     html: Path | None = None,
@@ -50,7 +50,7 @@ def present(
     from mcframe.report.spreadsheets import write_csv
     from mcframe.storage.tables.policies import write_policy
 
-    asked, json = Asked(paths, q), rest[0] if rest else json
+    asked = Asked(paths, q)
     try:
         if is_printed and json:
             print_json(_with_paths(thing, paths) if paths else thing.to_dict())

@@ -1,1 +1,0 @@
-from mcframe.report.outputs import write_page as write_marks
