@@ -15,8 +15,6 @@ from pathlib import Path
 
 import atheris
 
-from mcframe.report.outputs import show
-
 with atheris.instrument_imports(
     include=[
         "mcframe.worlds",
@@ -36,6 +34,7 @@ from rich.console import Console
 
 from mcframe.api.loading import load_policy
 from mcframe.plugin.parameters import Parameters
+from mcframe.report.outputs import show
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.language import compiler

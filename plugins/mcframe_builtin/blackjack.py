@@ -8,9 +8,8 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from mcframe.plugin import Model, WorldSource, hookimpl
+from mcframe.plugin import Labels, Model, WorldSource, hookimpl
 
 CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 BUST, NATURAL = 0, 22
@@ -41,8 +40,7 @@ def world() -> Model:
         for chance, hand in _endings(12, (0, False), cards=0):
             start[_state(hand, showing)] += showing_chance * chance
     model = Model.from_outcomes(table, gamma=1.0, start=start, axes=("player", "dealer", "hand"))
-    labels: Any = type(model.states)
-    return replace(model, states=labels(table, map(_observation, table)))
+    return replace(model, states=Labels(table, map(_observation, table)))
 
 
 def _observation(state: State) -> tuple[int, int, bool]:

@@ -26,15 +26,15 @@ def read_lines(source: Source, terms: Terms) -> Content:
                 state, action, chance = _entry(parts[:MOST_WORDS], terms)
                 choices[state][action] = chance
         except WorldError:
-            roles = [role_of(part.word) for part in parts]
-            # Under a heading such as `x,y,action`, the parts of a state are in another order.
-            if (
-                number
-                or (roles[0] in ("column", "policy") and len(roles) > 1)
-                or not {"state", "policy"} & {*roles}
-            ):
+            if number or not _is_heading([role_of(part.word) for part in parts]):
                 raise
     return Content([*choices.values()], [*choices], kind="policy")
+
+
+def _is_heading(roles: list[str | None]) -> bool:
+    """Whether it heads such lines: not values, nor columns in another order, as `x,y,action`."""
+    is_other = {"q", "v", "value"} & {*roles} or (roles[0] in ("column", "policy") and roles[1:])
+    return not is_other and bool({"state", "policy"} & {*roles})
 
 
 def _entry(parts: list[Place], terms: Terms) -> tuple[str, str, Any]:

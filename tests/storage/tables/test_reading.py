@@ -188,9 +188,10 @@ class Planted:
         (FRAME.to_csv().replace(str(Q[4, 1]), "oops"), "`oops`"),
         (FRAME.rename(columns={"up": "jump"}).to_csv(), "jump"),
         (saved(np.ones((7, 3))), "7×3.*11×4 or 3×4×4"),
+        ("state,action,q\ns1,up,0.5\ns1,down,(0.5)\ns2,up,1\n", "where a number should be"),
         ('{"kitchen": 1.5}', "`kitchen` is no state"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_bad_file_is_told_why(content, message, tmp_path):
     with pytest.raises(mcframe.InputError, match=message):
