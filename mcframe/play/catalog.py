@@ -20,7 +20,8 @@ from mcframe.plugin.registry import Registry
 from mcframe.report.viewer.layout import MOST_PAIRS
 from mcframe.worlds.language.parsing import parse_world, shipped_worlds
 from mcframe.worlds.language.source import read_text
-from mcframe.worlds.world import World
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import World, gives
 
 MOST_BYTES = 2**20
 
@@ -47,6 +48,8 @@ class Catalog:
         worlds = [Sheet(name, read_text(path)) for name, path in shipped_worlds().items()]
         # An algorithm that only predicts has no policy to show.
         learners = [p for p in self.registry.learners if getattr(p, "control", True)]
+        is_played = isinstance(self.given, World) and not gives(self.given, Gives.STEPS)
+        algo = replace(DECLARED["algo"].option, default="egreedy" if is_played else "es")
         return {
             "given": given,
             "changes": changes,
@@ -55,7 +58,7 @@ class Catalog:
                 name: translated(s.summary) for name, s in named_sources(self.registry).items()
             },
             "most_bytes": MOST_BYTES,
-            "settings": [*map(_field, _settings().values())],
+            "settings": [*map(_field, (_settings() | {"algo": algo}).values())],
             "preset": {key: _typed(value) for key, value in self.options.items()},
             "plugins": {
                 role: [_declared(p) for p in learners if isinstance(p, kind)]

@@ -8,6 +8,8 @@ from functools import cached_property
 from threading import Event
 from typing import Any
 
+import numpy as np
+
 from mcframe.api.runner import Runner
 from mcframe.judge.causes import warnings
 from mcframe.judge.verdict import grader_for
@@ -36,10 +38,13 @@ class _Stepper(Tracer):
     def advance(self, until_steps: int) -> None:
         self.learner.advance(min(until_steps, self.limit))
 
-    def one_episode(self) -> dict[str, Any]:
+    def one_episode(self, n_states: int) -> dict[str, Any]:
+        """It is shown as far as it keeps to the first `n_states`, which the page has."""
         before = self.learner.clock.steps
         self.learner.advance(before + 1)
-        path, most = self._last_path(), MOST_STEPS_SHOWN
+        path = self._last_path()
+        new = np.flatnonzero(path.states >= n_states)
+        most = min(MOST_STEPS_SHOWN, max(0, new[0] - 1)) if new.size else MOST_STEPS_SHOWN
         return {
             "states": path.states[: most + 1],
             **{k: getattr(path, k)[:most] for k in ("actions", "rewards", "returns", "is_sample")},
@@ -76,7 +81,7 @@ class Session:
     def episode(self) -> None:
         self._start()
         if not self.learner.clock.is_over():
-            self.send("episode", path=self.stepper.one_episode())
+            self.send("episode", path=self.stepper.one_episode(self.job.world.model.n_states))
         self._show_the_present()
 
     def advance(self, until_steps: int | None, paused: Event) -> None:
@@ -118,8 +123,15 @@ class Session:
     def _show(self, shot: Snapshot, is_passing: bool = False) -> float:
         """Returns the seconds that it took."""
         began = time.thread_time()
-        self.send("frame", frame=self.framer.frame(shot), is_passing=is_passing)
+        self.send("frame", frame=self._frame(shot), is_passing=is_passing)
         return time.thread_time() - began
+
+    def _frame(self, shot: Snapshot) -> dict[str, Any]:
+        """A world with no model grows as it is learned. The page keeps the states that it opened with."""
+        frame, (n, k) = self.framer.frame(shot), self.job.world.model.available.shape
+        frame |= {name: frame[name][:n, :k] for name in ("q", "policy", "visits")}
+        greedy = shot.greedy[:n]
+        return frame | {"values": frame["values"][:n], "greedy": np.where(greedy < k, greedy, -1)}
 
     def _show_the_present(self) -> None:
         if not self.learner.clock.is_over():
@@ -127,7 +139,7 @@ class Session:
             return
         self.is_compiled = True
         result = self.runner.grade(self.runner.learn(Watcher()), self.framer.grader)
-        frame = self.framer.last_frame(result)
+        frame = self._frame(self.learner.snapshot())
         frame["verdict"] = " ".join([result.verdict, *result.notes])
         self.send("frame", frame=frame, is_passing=False)
         self.send("ended", notes=[wording.spent(result)])

@@ -14,7 +14,6 @@ from mcframe.report import episodes, wording
 from mcframe.report.layout import Layout, boards, layout_of
 from mcframe.report.viewer.layout import pool
 from mcframe.results import fields
-from mcframe.results.result import Result
 from mcframe.worlds.policies import epsilon_greedy, start_value
 from mcframe.worlds.world import World, model_of
 
@@ -56,9 +55,6 @@ class Framer:
             self._last = key, self._judged(shot.greedy) | self._paths(shot.greedy)
         own = ("steps", "episodes", "q", "values", "greedy", "policy", "visits")
         return {name: getattr(shot, name) for name in own} | self._last[1]
-
-    def last_frame(self, result: Result) -> dict[str, Any]:
-        return self.frame(result.history[-1]) | {"verdict": result.verdict}
 
     def _judged(self, greedy: Ints) -> dict[str, Any]:
         if isinstance(self.grader, Finding):

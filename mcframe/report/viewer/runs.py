@@ -25,7 +25,8 @@ def run_data(title: str, result: Result, n_runs: int = 1) -> dict[str, Any]:
     algo = installed().named(Algorithm).get(result.settings["algo"])
     grader = grader_for(world, True) if result.exact else Finding("not-graded", "Not graded.")
     framer = Framer(world, grader, bool(algo and algo.exploring_starts))
-    frames = [*map(framer.frame, result.history[:-1]), framer.last_frame(result)]
+    frames = [*map(framer.frame, result.history)]
+    frames[-1]["verdict"] = result.verdict
     most = max(FEWEST_FRAMES, MOST_VALUES // n_runs // result.q.size)
     kept = {shot.steps for shot in thinned(result.history, most)}
     # The frame from which it stayed optimal is one that a reader will look for.
