@@ -13,7 +13,7 @@ import mcframe
 from mcframe.api.loading import load_policy, load_q
 from mcframe.storage.tables.policies import read_policy_rows, write_policy
 from mcframe.worlds.names import Names, key_of, original_states, state_labels
-from mcframe.worlds.process import Environment
+from mcframe.worlds.process import Process
 
 NUMBERED = """states a b t
 terminal t
@@ -120,7 +120,7 @@ def test_each_form_in_a_shipped_world(name):
 @pytest.mark.parametrize("is_sure", [True, False])
 def test_a_written_policy_is_read_back_exactly_with_or_without_its_world(is_sure):
     labels = [(x, y) for x in ("..-0.5", "-0.5..0.25", "0.25..", "=1+1") for y in (0, 1)]
-    played = Environment(gamma=1, actions=[-1, 0.5], states=labels, axes=("x", "p"), player=None)
+    played = Process(gamma=1, actions=[-1, 0.5], states=labels, axes=("x", "p"))
     world = replace(mcframe.load_world("student"), model=played, text=None)
     policy = random_policy(np.random.default_rng(0), played, is_sure)
     write_policy(path := Path("policy.csv"), world, policy)
