@@ -127,7 +127,7 @@ class Session:
         return time.thread_time() - began
 
     def _frame(self, shot: Snapshot) -> dict[str, Any]:
-        """A world with no model grows as it is learned. The page keeps the states that it opened with."""
+        """A world with no model grows as it is learned. The page keeps its first states."""
         frame, (n, k) = self.framer.frame(shot), self.job.world.model.available.shape
         frame |= {name: frame[name][:n, :k] for name in ("q", "policy", "visits")}
         greedy = shot.greedy[:n]

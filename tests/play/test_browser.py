@@ -192,6 +192,7 @@ def test_every_kind_of_world_is_drawn_in_every_view(page):
         assert len(pictures) >= 4, world
 
 
+@pytest.mark.filterwarnings("ignore:.*the map never uses it")
 def test_painting_finds_the_cell_however_the_map_was_typed(page):
     texts = [
         "# map\ntile 🍎 reward 1\nMAP: # rows\n\n🍎.\n\n#🍎\n END # map",
