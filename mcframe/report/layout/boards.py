@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from mcframe.worlds.grid import Grid, Role
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_label
 from mcframe.worlds.policies import uniform_policy
-from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, model_of
 
 MOST_CHARTS = 4
@@ -112,7 +111,7 @@ def whole_map(world: World) -> Board | None:
     if world.grid:
         return _numbered(world.grid)
     model = model_of(world)
-    if (drawing := cast(Model | Sampled, world.model).map) is None:
+    if (drawing := world.model.map) is None:
         return None
     # A second entity's initial only marks where it starts, and it is drawn where it is.
     gone = {*map(entities.initial, entities.others(model) if model else ())} - TILES.keys()
