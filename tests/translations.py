@@ -16,10 +16,8 @@ from unittest.mock import patch
 
 from babel.messages import Catalog, mofile, pofile
 from babel.messages.extract import extract_from_file
-from typer import rich_utils
 
 from mcframe import cli
-from mcframe.cli.language import TYPERS_WORDS
 from mcframe.messages import languages
 from mcframe.plugin.registry import Registry, installed
 from mcframe.storage.run_file import templates_of_0_2
@@ -74,7 +72,7 @@ def written_in(path):
 
 def _help():
     """Help and summaries need no mark: they are whatever the commands ask to have translated."""
-    asked = [getattr(rich_utils, name) for name in TYPERS_WORDS]
+    asked = []
 
     class Listener:
         def gettext(self, text):

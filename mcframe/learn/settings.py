@@ -127,6 +127,20 @@ class Settings:
         "Bins for a state's floats: one count, or one for each, as 6,6,12,12.",
         type=str,
     )
+    within: str | None = _setting(
+        EPISODES,
+        None,
+        "Stop once the policy is surely this near the best: 1%, or 0.05 in units of reward.",
+        is_axis=False,
+        type=str,
+    )
+    no_model: bool | None = _setting(
+        METHOD,
+        None,
+        "Judge by samples alone, and then show the exact answer beside the estimate.",
+        is_axis=False,
+        type=bool,
+    )
     record_every: int | None = _setting(
         EPISODES, None, "Take a snapshot every so many episodes.", is_axis=False, type=int, low=1
     )

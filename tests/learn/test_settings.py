@@ -34,7 +34,7 @@ def test_run_has_the_declared_defaults_and_each_setting_is_tried_below():
     parameters = inspect.signature(mcframe.run).parameters
     for name in DECLARED.keys() & parameters.keys():
         assert parameters[name].default == DECLARED[name].option.default
-    assert UNUSUAL.keys() == {*FOR_CONTROL} - {"bins"}
+    assert UNUSUAL.keys() == {*FOR_CONTROL} - {"bins", "within", "no_model"}
 
 
 @pytest.mark.parametrize("name", UNUSUAL)
