@@ -60,7 +60,7 @@ def test_json_has_null_where_no_number_exists(cli):
         ("run cliff --plot a.jpg", "must end in"),
         ("run cliff --plot no/a.png", "Can't write"),
         ("run cliff --out .", "Can't write"),
-        ("run cliff --resume a.run", "from the file"),
+        ("run --seed 1 --resume a.run", "from the file"),
         ("run cliff --wat", "No such option"),
         ("solve book-3x3 --gamma 1", "--horizon"),
         ("solve cliff --horizon 1e12", "1,000,000"),

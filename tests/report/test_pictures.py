@@ -87,7 +87,9 @@ def test_the_learning_curve_is_the_value_of_each_snapshot():
 
 def test_a_comparisons_curves_end_at_its_table():
     study = mcframe.compare("book-5x5", textbook=[True, False], steps=20_000, seeds=3, jobs=1)
-    gaps, shares = ([line.get_ydata()[-1] for line in a.get_lines()] for a in study.plot().axes[:2])
+    gaps, shares = (
+        [line.get_ydata()[-1] for line in a.get_lines()[:2]] for a in study.plot().axes[:2]
+    )
     assert gaps == pytest.approx([row["reachable_gap"] for row in study.table])
     assert shares == pytest.approx([row["optimal"] for row in study.table])
     assert max(gaps) > 0
