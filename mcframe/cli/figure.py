@@ -49,6 +49,6 @@ def figure(
     if html:
         from mcframe.report.web.page import write_page
 
-        write_page(page, html)
+        write_page(lambda: page, html)
     if json:
         output.print_json({"format": FORMAT, "figures": reports})

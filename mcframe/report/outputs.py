@@ -37,4 +37,4 @@ def plot(thing: object, path: PathLike | None = None, asked: Asked = PLAIN) -> A
 def write_page(thing: object, path: Path, asked: Asked = PLAIN) -> None:
     from mcframe.report.web import page
 
-    page.write_page(report_of(thing, asked), path)
+    page.write_page(lambda: report_of(thing, asked), path)

@@ -325,3 +325,5 @@ def test_with_no_font_pictures_are_english_and_it_says_once_how_to_get_one(
     assert english_in(done.out + done.err) == []
     assert not has_chinese(texts_of(mcframe.solve("book-3x3").plot("a.png")))
     assert "fonts-noto-cjk" not in cli("solve book-3x3 --plot a.png").err
+    cli("solve gambler --set goal=4 --html a.html")
+    assert 'alt="Policy' in Path("a.html").read_text("utf-8")

@@ -1,12 +1,14 @@
 """A report as one web page that needs nothing else."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from mcframe._util import files
+from mcframe.messages.languages import language, speaking
 from mcframe.report.blocks import (
     ActionValues,
     Block,
@@ -36,8 +38,14 @@ FLAGS = {"!": "wrong", "*": "wrong", "?": "unvisited"}
 Item = dict[str, Any]
 
 
-def write_page(report: Report, path: Path) -> None:
-    blocks = [*blocks_for(Medium.PAGE, report)]
+def write_page(report: Callable[[], Report], path: Path) -> None:
+    # Pictures are in English if there is no font for the page's language.
+    @cache
+    def blocks_in(spoken: str) -> list[Block]:
+        with speaking(spoken):
+            return [*blocks_for(Medium.PAGE, report())]
+
+    blocks = blocks_in(language())
     title = next((b for b in blocks if isinstance(b, Text) and b.style == "title"), Text())
     cards: list[tuple[str, list[Item]]] = [("", [])]
     viewer = next((block for block in blocks if isinstance(block, Viewer)), None)
@@ -46,7 +54,7 @@ def write_page(report: Report, path: Path) -> None:
             cards += [("", [{"kind": "viewer"}])] if block is viewer else []
             cards.append((block.name if isinstance(block, Section) else "", []))
         elif block is not title:
-            cards[-1][1].extend(_items(block) or _picture(blocks, place))
+            cards[-1][1].extend(_items(block) or _picture(blocks_in, place))
     content = {
         "title": str(title.text).strip(),
         "cards": [(name, items) for name, items in cards if items],
@@ -97,8 +105,9 @@ def _map(block: States, board: Board, layer: Policy | Values) -> Item:
     }
 
 
-def _picture(blocks: list[Block], place: int) -> Iterator[Item]:
+def _picture(blocks_in: Callable[[str], list[Block]], place: int) -> Iterator[Item]:
     """Curves that follow one another share a picture."""
+    blocks = blocks_in(language())
     block, end = blocks[place], place + 1
     if isinstance(block, Curve) and isinstance(blocks[place - 1], Curve):
         return
@@ -110,7 +119,8 @@ def _picture(blocks: list[Block], place: int) -> Iterator[Item]:
     from mcframe.report.pictures.style import styled
 
     with styled():
-        figure = block.figure if isinstance(block, Picture) else draw(blocks[place:end])
+        drawn = blocks_in(language())[place:end]
+        figure = block.figure if isinstance(block, Picture) else draw(drawn)
         figure.savefig(picture := BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     titles = [axes.get_title() or axes.get_ylabel() for axes in figure.axes]
     yield {
