@@ -1,0 +1,117 @@
+"""Estimates in words. A claim from samples always says "95%", and a refusal "Can't tell"."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mcframe.judge.sampled.estimate import Ends, Estimate
+from mcframe.judge.sampled.intervals import rarest_seen
+from mcframe.judge.sampled.measured import Measured
+from mcframe.judge.sampled.returns import Returns
+from mcframe.messages import Finding
+
+
+def with_interval(value: float, interval: Ends) -> Finding:
+    """To the digits that the interval's width supports. Its ends are rounded outward."""
+    low, high = interval
+    size = max(high - low, 1e-4 * abs(value))
+    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 else 9 * bool(size)
+    unit = 10**places
+    return Finding(
+        "interval",
+        "{value:z,.12g} (95%: {low:z,.12g} to {high:z,.12g})",
+        value=round(value, places),
+        low=math.floor(low * unit + 1e-6) / unit,
+        high=math.ceil(high * unit - 1e-6) / unit,
+    )
+
+
+def earnings(estimate: Estimate, played: Returns, is_greedy: bool = True) -> list[Finding]:
+    named: dict[str, Any] = {"n": estimate.episodes}
+    named["policy"] = (
+        Finding("greedy-policy", "The greedy policy")
+        if is_greedy
+        else Finding("policy", "The policy")
+    )
+    if estimate.value is None and played.n_cut:
+        return [
+            Finding(
+                "no-value-endless",
+                "Can't tell what it earns, because {cut:,} of {n:fresh episode|fresh episodes} "
+                "hadn't ended after {steps:step|steps}, and γ is 1. Try --gamma 0.99, or more "
+                "--steps.",
+                cut=played.n_cut,
+                n=estimate.episodes,
+                steps=played.horizon,
+            )
+        ]
+    if estimate.value is None or estimate.interval is None:
+        return [
+            Finding(
+                "no-value-few-episodes",
+                "Can't tell what it earns, because the budget allows only {n:fresh episode|fresh "
+                "episodes}. Give a larger one.",
+                n=estimate.episodes,
+            )
+        ]
+    found = [
+        Finding(
+            "estimate",
+            "{policy} earns {earned}, over {n:,} fresh episodes.",
+            earned=with_interval(estimate.value, estimate.interval),
+            **named,
+        )
+    ]
+    if played.gamma < 1 and estimate.reward is not None and estimate.reward_interval:
+        earned = with_interval(estimate.reward, estimate.reward_interval)
+        found.append(Finding("estimate-reward", "Undiscounted, that is {earned}.", earned=earned))
+    return found
+
+
+def bound(estimate: Estimate, measured: Measured) -> list[Finding]:
+    samples = measured.samples[measured.samples > 0]
+    return [
+        Finding(
+            "gap-bound",
+            "No policy earns more than {bound:,.12g} above it (95%), as far as {samples:,} samples "
+            "of {n:pair|pairs} show.",
+            bound=_rounded_up(estimate.gap_bound or 0.0),
+            samples=estimate.samples,
+            n=len(samples),
+        ),
+        unseen_in_pairs(measured),
+    ]
+
+
+def unseen_in_pairs(measured: Measured) -> Finding:
+    samples = measured.samples[measured.samples > 0]
+    return Finding(
+        "unseen-in-pairs",
+        "An outcome rarer than 1 in {usual:,} tries of a typical pair, or 1 in {least:,} of the "
+        "least tried, may have gone unseen.",
+        usual=_one_in(int(np.median(samples))),
+        least=_one_in(int(samples.min())),
+    )
+
+
+def unseen_in_episodes(estimate: Estimate) -> Finding:
+    return Finding(
+        "unseen-in-episodes",
+        "An event rarer than 1 in {n:,} episodes may have gone unseen.",
+        n=_one_in(estimate.episodes),
+    )
+
+
+def _one_in(samples: int) -> int:
+    """To two digits, rounded down."""
+    n = int(1 / rarest_seen(samples))
+    return n - n % int(10 ** max(0, len(str(n)) - 2))
+
+
+def _rounded_up(amount: float) -> float:
+    """To two digits. What is left of a tie after rounding errors is 0."""
+    if amount < 1e-12:
+        return 0.0
+    unit = 10.0 ** (math.floor(math.log10(amount)) - 1)
+    return float(f"{math.ceil(amount / unit) * unit:.3g}")
