@@ -86,6 +86,13 @@ def evaluate(
     return unless_interrupted(found, found.stopped == "interrupted")
 
 
+def gamma_for(policy: PolicyLike, gamma: float | None, changes: str | Sequence[str]) -> float | None:
+    """A run's policy was made for the run's γ, so that is used unless another is given."""
+    if gamma is not None or "gamma" in str(changes):
+        return gamma
+    return result.gamma if (result := as_result(policy)) else None
+
+
 def evaluate_in(
     world: World,
     policy: PolicyLike,
@@ -93,59 +100,73 @@ def evaluate_in(
     given: Given,
     registry: Registry,
     watcher: Watcher,
+    against: PolicyLike | None = None,
 ) -> Evaluation:
-    if sampled_of(world) and "episodes" in given:
-        asked = {**given, "evaluate": policy, TARGETS_EPSILON: EPSILON.checked(epsilon)}
-        job = prepare(world, asked, registry)
-        return _estimated(Evaluation(world=job.world, policy=np.zeros(0)), job, watcher)
-    target = soften(world.model, loaded := load_policy(policy, world), EPSILON.checked(epsilon))
-    evaluation = Evaluation(world=world, policy=target)
-    if "episodes" not in given:
-        is_usual = given.get("algo", MONTE_CARLO) == MONTE_CARLO
-        for name in given.keys() - WITHOUT_EPISODES - ({"algo"} if is_usual else set()):
-            raise Refusal(
-                "--{name} is for sampling, so it needs --episodes N.", name=name.replace("_", "-")
-            )
-    if "start" in given:
-        evaluation = replace(evaluation, start_state=find_start(given["start"], world)[0])
-    if "episodes" not in given:
-        seed = DECLARED["seed"].option.checked(given.get("seed", 0))
-        chosen = {"seed": seed, "start": given.get("start")}
-        return _solved(replace(evaluation, _paths_from=chosen), watcher)
-    asked = {**given, "evaluate": loaded, TARGETS_EPSILON: epsilon}
-    return _estimated(evaluation, prepare(world, asked, registry), watcher)
-
-
-def _solved(evaluation: Evaluation, watcher: Watcher) -> Evaluation:
     # scipy takes long to import, and not every command needs it.
-    from mcframe.judge.exact.policy_values import evaluate_policy
+    from mcframe.api import start_values as starts
 
+    epsilon, bins = EPSILON.checked(epsilon), given.get("bins")
+    own = starts.world_for(policy, world, bins)
+    chosen = {"seed": checked("seed", given.get("seed")), "start": given.get("start")}
+    has_estimates = "episodes" in given and not starts.sees_within_bins(policy, own)
+    _check_sampling(given, has_estimates)
+    start = find_start(given.get("start"), own)[0]
+    judged = own if start == ANY else starting_at(f"s{start + 1}", own)
+    followed = starts.followed(policy, own, epsilon)
+    evaluation = Evaluation(
+        world=own,
+        policy=followed.table,
+        start_state=None if start == ANY else start,
+        _paths_from=chosen,
+    )
+    is_exact = gives(own, Gives.PROBABILITIES) and not given.get("no_model")
+    if has_estimates:
+        table = load_policy(policy, own) if gives(own, Gives.PROBABILITIES) else policy
+        asked = {**given, "evaluate": table, TARGETS_EPSILON: epsilon}
+        runner = Runner(prepare(world, asked, registry))
+        result = runner.learn(watcher)
     watcher.solving()
-    exact = evaluate_policy(known_model(evaluation.world), evaluation.policy)
-    return replace(evaluation, **exact._asdict())
+    if is_exact:
+        other = None if against is None else load_policy(against, own)
+        evaluation = starts.exactly(evaluation, judged, other)
+    else:
+        episodes = checked("episodes", given.get("episodes"))
+        trials = starts.Trials(chosen["seed"], episodes, not given.get("interpret"))
+        returns, table = trials.played(judged, followed)
+        others = None
+        if against is not None:
+            theirs = starts.world_for(against, world, bins) if sampled_of(own) else judged
+            others = trials.played(theirs, starts.followed(against, theirs))[0]
+        evaluation = starts.by_episodes(replace(evaluation, policy=table), judged, returns, others)
+    return _with_estimates(evaluation, runner, result) if has_estimates else evaluation
 
 
-def _estimated(evaluation: Evaluation, job: Job, watcher: Watcher) -> Evaluation:
-    result = (runner := Runner(job)).learn(watcher)
-    if gives(job.world, Gives.PROBABILITIES):
-        evaluation = _solved(evaluation, watcher)
-    from mcframe.judge.standard_errors import state_estimates
-
-    learner, world = runner.learner, evaluation.world
-    if isinstance(learner, GrowingLearner):
-        evaluation = replace(evaluation, world=result.world, policy=result.policy)
-        world = replace(world, model=learner.world())
-    found = state_estimates(world, learner, evaluation.values, evaluation.q)
-    if isinstance(learner, GrowingLearner):
-        by_state = learner.arrangement().by_state
-        found.fields.update(
-            {k: by_state(v) for k, v in found.fields.items() if isinstance(v, np.ndarray)}
+def _check_sampling(given: Given, has_estimates: bool) -> None:
+    is_usual = given.get("algo", MONTE_CARLO) == MONTE_CARLO
+    stray = given.keys() - WITHOUT_ESTIMATES - ({"algo"} if is_usual else set())
+    for name in () if has_estimates else sorted(stray):
+        raise Refusal(
+            translatable(
+                "--{name} is for estimates by state, and this policy is a function that may tell "
+                "apart states which the world's bins or `observe` merge. Leave it out, or give a "
+                "saved run or a table."
+            )
+            if "episodes" in given
+            else translatable("--{name} is for sampling, so it needs --episodes N."),
+            name=name.replace("_", "-"),
         )
 
+
+def _with_estimates(evaluation: Evaluation, runner: Runner, result: Result) -> Evaluation:
+    from mcframe.judge.standard_errors import state_estimates
+
+    found = state_estimates(result.world, runner.learner, evaluation.values, evaluation.q)
+    if sampled_of(result.world):
+        evaluation = replace(evaluation, world=result.world, policy=result.policy)
     return replace(
         evaluation,
         **found.fields,
         **{name: getattr(result, name) for name in FROM_THE_RUN},
         settings=drop_none({name: result.settings.get(name) for name in SETTINGS}),
-        findings=Findings((), (*runner.warnings, *found.notes)),
+        findings=evaluation.findings._replace(notes=(*runner.warnings, *found.notes)),
     )

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,21 +13,28 @@ from mcframe.learn.driver import HISTORY_PAIRS, Watcher, drive, most_recorded
 from mcframe.learn.growing import GrowingLearner, new_learner
 from mcframe.learn.job import Job
 from mcframe.learn.kernel.episode import UNLIMITED
+from mcframe.learn.learner import Learner
 from mcframe.learn.snapshot import Snapshot
+from mcframe.learn.stepper import compiled_glue
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
-from mcframe.messages import Finding
+from mcframe.messages import Finding, Message
 from mcframe.plugin import Option
-from mcframe.results.result import Findings, Result, thinned, with_regret
+from mcframe.results.result import Finding, Messages, Result, thinned, with_regret
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver
 
 if TYPE_CHECKING:
+    from mcframe.api.estimating import Stopping
     from mcframe.judge.exact.grading import Grader
 
 TRACE = Option("trace", 0, "How many improvements to trace.", low=0, high=MOST_ROUNDS)
 TRACED = 3
 CHECKPOINT_SECONDS = 1.0
+
+
+class _NearEnough(Exception):
+    """Ends a run that has met `--within`."""
 
 
 class Runner:
@@ -42,6 +48,7 @@ class Runner:
         self.warnings: list[Finding] = []
         self._moves: list[Finding] = []
         self._next_checkpoint = 0.0
+        self._stopping: Stopping | None = None
         every, episodes = job.settings.record_every, self.learner.clock.max_episodes
         if every and episodes < UNLIMITED and episodes // every > most_recorded(self.learner):
             most = most_recorded(self.learner)
@@ -68,6 +75,9 @@ class Runner:
 
             watcher.solving()
             result = self.grade(result, grader_for(self.job.world, exact))
+        except StepError as error:
+            error.result = result
+            raise
         except KeyboardInterrupt:
             findings = Findings((Finding("not-graded-interrupted", "Not graded: interrupted."),))
             return replace(result, stopped="interrupted", findings=findings)
@@ -81,6 +91,11 @@ class Runner:
         learner, trace = self.learner, TRACED if trace is True else TRACE.checked(trace or 0)
         if self.saver:
             run_file.check_replaceable(self.saver.path)
+        if self.job.settings.within is not None:
+            from mcframe.api.estimating import Stopping
+
+            self._stopping = Stopping(self.job.world, learner)
+        stopping = self._stopping
         learner.compile(watcher.compiling)
         tracer = Tracer(learner, trace, whole) if trace or whole else None
         if self.saver and self.saver.path.exists():
@@ -95,10 +110,14 @@ class Runner:
                 self._next_checkpoint = began + max(CHECKPOINT_SECONDS, 20 * took)
 
         def on_mark() -> None:
+            if stopping and stopping.is_due() and stopping.is_met(self._result("within")):
+                raise _NearEnough
             self.history.append(learner.snapshot())
 
         try:
-            stopped = drive(learner, on_pause, on_mark if with_history else None, tracer)
+            stopped = drive(learner, on_pause, on_mark if with_history or stopping else None, tracer)
+        except _NearEnough:
+            stopped = "within"
         except StepError as error:
             error.result = replace(self._result("interrupted"), _state=self._state())
             if self.job.settings.target is None:
@@ -122,15 +141,42 @@ class Runner:
 
     def grade(self, result: Result, grader: "Grader | Finding", with_causes: bool = True) -> Result:
         """A prediction learns no policy to grade, so it gains only its regret."""
-        from mcframe.judge.verdict import judged
+        from mcframe.judge.verdict import SAMPLED, judged
 
         if not isinstance(grader, Finding):
             result = with_regret(result, grader.optimum.values)
         if self.job.settings.target is not None:
             return replace(result, findings=Findings((), tuple(self.warnings)))
-        last = result.history[-1]
+        last, is_hidden = result.history[-1], self.job.settings.no_model
+        with_causes = with_causes and not is_hidden
         grade, verdict, notes = judged(last, self.job, self.learner, grader, with_causes)
-        return replace(result, exact=grade, findings=Findings(verdict, (*self.warnings, *notes)))
+        stop: tuple[Finding, ...] = ()
+        is_withheld = isinstance(grader, Finding) and grader.code == "not-graded"
+        if self._stopping and not is_withheld and result.stopped != "interrupted":
+            stop = (self._stopping.verdict(result),)
+        if not is_withheld and (is_hidden or (isinstance(grader, Finding) and grader.code in SAMPLED)):
+            result, verdict = self._estimated(result, grader, stop)
+        else:
+            verdict += stop
+        first = _simulator_findings(self.learner)
+        findings = Findings((*first.verdict, *verdict), (*self.warnings, *first.notes, *notes))
+        return replace(result, exact=grade, findings=findings)
+
+    def _estimated(
+        self, result: Result, grader: "Grader | Finding", stop: tuple[Finding, ...]
+    ) -> tuple[Result, tuple[Finding, ...]]:
+        """The verdict from samples. It ends with the exact answer, if that was only hidden."""
+        from mcframe.api.estimating import by_samples
+        from mcframe.judge.exact.time_limits import beside_estimate
+
+        last_look = self._stopping and self._stopping.judged
+        estimate, verdict = last_look or by_samples(result, self.learner)
+        verdict += stop
+        if not isinstance(grader, Finding):
+            verdict += (beside_estimate(grader.model, result.greedy_policy),)
+        elif grader.code == "not-graded-large":
+            verdict += (grader,)
+        return replace(result, estimate=estimate), verdict
 
     def _result(self, stopped: str) -> Result:
         learner, world = self.learner, self.job.world
@@ -173,7 +219,31 @@ class Runner:
             watcher.warn(move)
 
 
-def __getattr__(name: str) -> Any:
-    if name == "resumed":
-        return import_module("mcframe.api.resuming").resumed
-    raise AttributeError(name)
+def _simulator_findings(learner: Learner) -> Findings:
+    """What comes before the verdict of a world with no model, and before its notes."""
+    if not isinstance(learner, GrowingLearner):
+        return Findings(())
+    verdict, notes = [], []
+    if learner.has_seen_nothing:
+        verdict.append(
+            Finding(
+                "nothing-seen",
+                "Nothing was learned: no episode ended, and every step paid the same. Try more "
+                "--steps, starts nearer to the goal, or rewards that show progress.{hint:?}",
+                hint=None
+                if learner.settings.algo.exploring_starts
+                else Message(
+                    "Exploring starts (--algo es) search further, and need the world as a "
+                    "Simulator."
+                ),
+            )
+        )
+    if not learner.settings.interpret and isinstance(why := compiled_glue(learner.model), Message):
+        notes.append(
+            Finding(
+                "not-compiled",
+                "The simulator isn't compiled, so it runs more slowly: {why}",
+                why=str(why),
+            )
+        )
+    return Findings((*verdict,), (*notes,))

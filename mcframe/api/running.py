@@ -39,6 +39,8 @@ def run(
     initial_policy: PolicyLike = "uniform",
     initial_q: QLike | None = None,
     bins: int | str | Sequence[Any] | None = None,
+    within: str | float | None = None,
+    no_model: bool = False,
     record_every: int | None = None,
     seed: int = 0,
     gamma: float | None = None,
@@ -56,7 +58,8 @@ def run(
     A plugin is a name or the plugin itself. Its option is a keyword, as `epsilon=0.2`, or a
     `PLUGIN.NAME` key of `options`. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
-    given, opened = keywords(locals()), load_world(world, gamma=gamma, changes=changes)
+    given = keywords(locals() | {"within": None if within is None else str(within), "no_model": no_model or None})
+    opened = load_world(world, gamma=gamma, changes=changes)
     if policy_out is not None:
         check_destination(Path(policy_out))
     runner = Runner(prepare(opened, given, installed()), None if out is None else Path(out))

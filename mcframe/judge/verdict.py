@@ -10,6 +10,7 @@ from mcframe.judge.causes import causes, warnings
 from mcframe.judge.exact.grade import Grade
 from mcframe.judge.exact.grading import Grader
 from mcframe.judge.exact.optimal import UnboundedError
+from mcframe.judge.exact.time_limits import reward_within_limit
 from mcframe.judge.near_ties import near_ties
 from mcframe.judge.stochastic import stochastic_grade, stochastic_verdict
 from mcframe.learn.job import Job
@@ -20,10 +21,13 @@ from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import described
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.names import state_name, state_names
+from mcframe.worlds.policies import epsilon_greedy
 from mcframe.worlds.world import World, known_model
 
 # Past this, solving takes longer than most runs, so it has to be asked for.
 GRADED_STATES = 250_000
+# The reasons for having no grader that leave samples to judge by.
+SAMPLED = "not-graded-played", "not-graded-large", "not-graded-hidden"
 
 
 def grader_for(world: World, exact: bool | None) -> Grader | Finding:
@@ -31,14 +35,11 @@ def grader_for(world: World, exact: bool | None) -> Grader | Finding:
     if exact is not None and not exact:
         return Finding("not-graded", "Not graded.")
     if not isinstance(world.model, Model):
-        return Finding(
-            "not-graded-played",
-            "Not graded: this world can only be played, so it has no exact answer.",
-        )
+        return Finding("not-graded-played", "Not graded: this world has no model.")
     if exact is None and world.model.n_states > GRADED_STATES:
         return Finding(
             "not-graded-large",
-            "Not graded: solving so large a world is slow. Add --exact to wait for it.",
+            "The exact answer of so large a world is slow to find. Add --exact to wait for it.",
         )
     try:
         return Grader(world.model)
@@ -89,6 +90,8 @@ def judged(
                 **soft,
             )
         )
+    if grader.model.limit:
+        verdict.append(reward_within_limit(grader.model, epsilon_greedy(grader.model, last.greedy)))
     found = [] if close is None else causes(job, last, learner, grader, grade, close)
     return Judgement(grade, (*verdict,), (*warnings(job), *found))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, listed
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.snapshot import Snapshot
 from mcframe.worlds.names import state_labels
 from mcframe.worlds.world import World
@@ -60,6 +61,10 @@ def number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def ends(interval: tuple[float, float] | None) -> list[float] | None:
+    return list(interval) if interval and all(map(math.isfinite, interval)) else None
+
+
 def numbers(array: Floats) -> Any:
     return listed(array, np.isfinite(array))
 
@@ -92,6 +97,10 @@ def grade(graded: Grade) -> dict[str, Any]:
         "unbounded_states": graded.unbounded_states.tolist(),
         **uncertain(graded.uncertain_states),
     }
+
+
+def estimate(found: Estimate) -> dict[str, Any]:
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(found).items()}
 
 
 def uncertain(states: Ints | None) -> dict[str, Any]:

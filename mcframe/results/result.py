@@ -11,6 +11,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.display import Hooks, Pictured
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
 from mcframe.learn.tracing import Round
@@ -29,10 +30,14 @@ class Findings(NamedTuple):
     notes: tuple[Finding, ...] = ()
 
 
+NO_FINDINGS = Findings(())
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(Pictured, fields.OfWorld):
     """Arrays go by state, then action. `values` belongs to `policy`; `exact` grades `greedy`.
 
+    Where there is no exact answer, `estimate` says what samples show of `greedy`.
     `verdict` is the grade in words, and `notes` are warnings and likely causes of a shortfall.
     `findings` holds both as data: each has a `code` and its `values`.
     `history` holds earlier snapshots, evenly spaced on a log scale of steps or as
@@ -50,6 +55,7 @@ class Result(Pictured, fields.OfWorld):
     history: tuple[Snapshot, ...]
     returns: Floats
     tables: Tables
+    estimate: Estimate | None = None
     trace: Trace[Round] = field(default_factory=Trace)
     _state: dict[str, Any] | None = None
     """The learner's, with which a saved run can go on."""
@@ -157,6 +163,7 @@ class Result(Pictured, fields.OfWorld):
             "seconds": self.seconds,
             "settings": self.settings,
             **({"exact": fields.grade(self.exact)} if self.exact else {}),
+            **({"estimate": fields.estimate(self.estimate)} if self.estimate else {}),
             "verdict": self.verdict,
             "notes": list(self.notes),
             "codes": self.codes,

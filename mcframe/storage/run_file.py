@@ -11,7 +11,6 @@ from dataclasses import asdict
 from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -19,7 +18,9 @@ from numpy.typing import NDArray
 
 from mcframe._util import files
 from mcframe._util.errors import InputError, Refusal, message_of
+from mcframe._util.npy import read_array
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.learn.kernel.reward_totals import MOST_RETURNS
@@ -30,6 +31,7 @@ from mcframe.messages.languages import ENGLISH, speaking
 from mcframe.results.result import Findings, Result
 from mcframe.storage import schemas
 from mcframe.storage.packing import pack_world, unpack_world
+from mcframe.worlds.process import MAX_PAIRS
 from mcframe.worlds.world import World
 
 VERSION = 2
@@ -58,6 +60,7 @@ def write(file: BinaryIO, result: Result, state: Arrays) -> None:
     world, arrays = pack_world(result.world)
     header = {"version": VERSION, "world": world, **{key: getattr(result, key) for key in SCALARS}}
     header["findings"] = [[*map(asdict, part)] for part in result.findings]
+    header |= {"estimate": asdict(result.estimate)} if result.estimate else {}
     arrays |= {f"learner/{name}": array for name, array in state.items()}
     arrays |= {f"tables/{name}": table for name, table in result.tables.items()}
     for name in HISTORY | LATER:
@@ -126,6 +129,7 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
         else for_users(_under("table.", state), ActionIndex(world.model.available)),
         world=world,
         exact=grade,
+        estimate=Estimate(**stored["estimate"]) if "estimate" in stored else None,
         history=history,
         findings=_findings(stored),
         settings=schemas.record(path, stored["settings"]),
@@ -143,10 +147,9 @@ def _unzipped(file: Path | BinaryIO, path: Path) -> dict[str, bytes]:
 
 
 def _array(stored: bytes, path: Path) -> NDArray[Any]:
-    # An array's header is Python text, which numpy parses.
-    header_errors = SyntaxError, TokenError, TypeError, OverflowError, MemoryError
-    with schemas.reading(path, ValueError, *header_errors):
-        return np.lib.format.read_array(BytesIO(stored))
+    with schemas.reading(path, Refusal):
+        # An array with an empty axis holds no bytes, whatever its other axes.
+        return read_array(BytesIO(stored), len(stored) + 8 * MAX_PAIRS)
 
 
 def _under(folder: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:

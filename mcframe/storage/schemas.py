@@ -67,15 +67,27 @@ class StoredWorld(TypedDict):
     varies: NotRequired[bool]
 
 
+class Estimated(TypedDict):
+    value: float | None
+    interval: tuple[float, float] | None
+    reward: float | None
+    reward_interval: tuple[float, float] | None
+    gap_bound: float | None
+    episodes: int
+    samples: int
+    steps: int
+
+
 class SavedRun(TypedDict):
     world: StoredWorld
     cut_episodes: int
-    stopped: Literal["budget", "stable", "interrupted"]
+    stopped: Literal["budget", "stable", "within", "interrupted"]
     seconds: float
     settings: dict[str, Any]
     verdict: str
     notes: list[str]
     findings: NotRequired[Any]
+    estimate: NotRequired[Estimated]
 
 
 class Exact(TypedDict):
@@ -111,6 +123,7 @@ class Ended(TypedDict):
     stopped: str
     seconds: float
     grade_withheld: NotRequired[bool]
+    estimate: NotRequired[Estimated]
     curve: NotRequired[Curve]
     metrics: NotRequired[dict[str, Measured]]
     errors: NotRequired[list[float]]
@@ -134,6 +147,9 @@ def record(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
 def outcome(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
     shape = Failed if "error" in stored else Graded if "exact" in stored else Ended
     found: dict[str, Any] = checked(path, shape, stored)
+    if "estimate" in found:
+        # As lists, which is how a new run has its intervals.
+        found["estimate"] = stored["estimate"]
     curve, metrics = found.get("curve", {}), found.get("metrics", {})
     parts = [*curve.values(), *(metric["values"] for metric in metrics.values())]
     parts += [curve.get("gap", [])] if shape is Graded else []

@@ -72,6 +72,8 @@ def answer_for(job: Job, exact: bool | None) -> Answer | Unknown:
     if target is not None and exact is not False and model is not None:
         values, q, _, uncertain = evaluate_policy(model, target)
         return Answer(job, values, q, uncertain, None)
+    if job.settings.no_model and exact is not False:
+        return Unknown(Finding("not-graded-hidden", "Not graded: --no-model hides the model."))
     if isinstance(grader := grader_for(job.world, exact), Finding):
         return Unknown(grader)
     best = grader.optimum

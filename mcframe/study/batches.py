@@ -114,6 +114,7 @@ def _trial(
     is_sample = is_control and seed == batch.sample_seed and result.q.size <= SAMPLE_PAIRS
     if isinstance(exact, Unknown):
         result = runner.grade(result, exact.reason)
+        outcome |= {"estimate": fields.estimate(result.estimate)} if result.estimate else {}
         outcome |= {"grade_withheld": True} if batch.exact is False else {}
     elif exact.grader:
         gaps = _gaps(job, result, exact.grader)

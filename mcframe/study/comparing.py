@@ -15,7 +15,7 @@ from mcframe._util.errors import PluginError, Refusal
 from mcframe.api.opening import WorldLike
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job, command
-from mcframe.learn.learner import Learner
+from mcframe.learn.growing import new_learner
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.messages import Message, translatable
 from mcframe.plugin import Metric, Option
@@ -29,7 +29,7 @@ from mcframe.study.combinations import Axes, distinct_jobs
 from mcframe.study.comparison import Comparison, charted
 from mcframe.study.instances import Instance, pooled
 from mcframe.study.labels import flat, with_parameters
-from mcframe.study.measures import MEASURES, VARIANCE
+from mcframe.study.measures import ESTIMATED, MEASURES, VARIANCE
 from mcframe.study.metrics import (
     OF_PREDICTIONS,
     Asked,
@@ -205,7 +205,7 @@ def _metrics(plan: Plan, jobs: Mapping[Job, Given]) -> dict[Job, tuple[Asked, ..
     if plan.chart.x:
         x_column(plan.chart.x, entries)
     always = [*OF_PREDICTIONS, VARIANCE.name] if any(has_errors.values()) else []
-    always += [] if all(has_errors.values()) else [measure.name for measure in MEASURES]
+    always += [] if all(has_errors.values()) else [m.name for m in (*MEASURES, *ESTIMATED)]
     for name in plan.chart.measures:
         column(
             name,
@@ -236,7 +236,7 @@ def _batches(
     if plan.cluster is None and own[0] == seeds[0]:
         # Compiled here, once, for every worker to load. If that fails, each run will say why.
         with suppress(PluginError):
-            Learner(job.world.model, settings).compile(watcher.compiling)
+            new_learner(job.world.model, settings).compile(watcher.compiling)
     record = job.record()
     episodes = settings.episodes or settings.own_episodes or 0
     # Most episodes end long before they are cut.
@@ -251,7 +251,8 @@ def _is_done(outcome: Given | None, exact: bool | None, metrics: Sequence[Asked]
     if outcome is None or "error" in outcome or not _has(outcome, metrics):
         return False
     is_wanted = exact or (exact is None and outcome.get("grade_withheld"))
-    return "exact" in outcome or "errors" in outcome or not is_wanted
+    is_judged = "exact" in outcome or "errors" in outcome or (not exact and "estimate" in outcome)
+    return is_judged or not is_wanted
 
 
 def _has(outcome: Given, metrics: Sequence[Asked]) -> bool:

@@ -93,7 +93,29 @@ MEASURES = (
         ),
     ),
 )
+# Where there is no exact answer, a run's `estimate` gives these. Only the first picks a winner.
+ESTIMATED = (
+    Measure(
+        "value",
+        "mean",
+        "more",
+        partial(
+            Finding,
+            "winner-value",
+            "{problem}: {label} ends with the policy that earns most, and its interval is clear "
+            "of all the others.",
+        ),
+    ),
+    Measure("reward", "mean", None),
+    Measure("gap_bound", "median", None),
+)
 VARIANCE = Measure("variance", "variance", None)
+
+
+def estimated_values(run: Mapping[str, Any]) -> dict[str, float]:
+    """Those that could be claimed."""
+    estimate = run.get("estimate", {})
+    return {m.name: estimate[m.name] for m in ESTIMATED if estimate.get(m.name) is not None}
 
 
 def last_values(run: Mapping[str, Any]) -> dict[str, Any]:

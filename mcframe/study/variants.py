@@ -11,9 +11,9 @@ from mcframe._util.arrays import Floats
 from mcframe.storage.database import Combination
 from mcframe.study import statistics
 from mcframe.study.labels import flat
-from mcframe.study.measures import MEASURES, VARIANCE, Measure, last_values
+from mcframe.study.measures import ESTIMATED, MEASURES, VARIANCE, Measure, estimated_values, last_values
 
-NESTED = ("settings", "exact", "curve", "metrics", "errors")
+NESTED = ("settings", "exact", "estimate", "curve", "metrics", "errors")
 
 
 class Line:
@@ -46,6 +46,10 @@ class Line:
                 found.setdefault(name, Measure(name, stored["average"], stored["better"]))
                 if name == "bias" and self._errors:
                     found[VARIANCE.name] = VARIANCE
+        estimated = {name for outcome in self._outcomes for name in estimated_values(outcome)}
+        for measure in ESTIMATED:
+            if measure.name in estimated:
+                found.setdefault(measure.name, measure)
         return found
 
     @cached_property
@@ -68,6 +72,7 @@ class Line:
                 **(flat(run["settings"]) if self.is_pooled else shared),
                 "seed": run["settings"]["seed"],
                 **{name: value for name, value in run.items() if name not in NESTED},
+                **estimated_values(run),
                 **{name: float(found["values"][-1]) for name, found in metrics.items()},
                 **(last_values(run) if "exact" in run else {}),
             }

@@ -1,5 +1,6 @@
 """A world's own limit on the steps of an episode, which its plain values ignore."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -33,6 +34,22 @@ def hurried_optimum(model: Model) -> tuple[Model, Optimum]:
             )
     most = max(earned for earned, _, _ in found)
     return next((one, best) for earned, one, best in found if earned >= most - 1e-9 * abs(most))
+
+
+def beside_estimate(model: Model, policy: Floats) -> Finding:
+    """The last line of `--no-model`. Like an estimate, it stops at the limit."""
+    earned = limited_value(model, policy)
+    best = start_value(model, optimum(model, horizon=model.limit).values)
+    return Finding(
+        "exact-beside",
+        "Exactly, from the hidden model: it earns {earned:z.6g}, and the best policy earns "
+        "{gap:z.3g} more.",
+        earned=earned,
+        gap=best - earned if best - earned > 1e-12 * abs(best) else 0.0,
+    ) if math.isfinite(earned) else Finding(
+        "exact-beside-endless",
+        "Exactly, from the hidden model: it may never end, and has no finite value."
+    )
 
 
 def reward_within_limit(model: Model, policy: Floats) -> Finding:

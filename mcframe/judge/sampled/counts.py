@@ -50,12 +50,16 @@ def _pooled(rows: Counts) -> Counts:
     lowest, highest = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
     np.minimum.at(lowest, groups, rows.lowest)
     np.maximum.at(highest, groups, rows.highest)
-    n = np.bincount(groups, rows.n).astype(np.float64)
+
+    def total(amounts: Floats) -> Floats:
+        return np.asarray(np.bincount(groups, amounts), np.float64)
+
+    n = total(rows.n)
     # The clip keeps the mean of equal rewards exact.
-    mean = (np.bincount(groups, rows.n * rows.mean) / n).clip(lowest, highest)
-    scatter = np.bincount(groups, rows.scatter + rows.n * (rows.mean - mean[groups]) ** 2)
+    mean = (total(rows.n * rows.mean) / n).clip(lowest, highest)
+    scatter = total(rows.scatter + rows.n * (rows.mean - mean[groups]) ** 2)
     state, action = np.divmod(keys // n_next, n_actions)
-    return Counts(state, action, keys % n_next + END, n, mean, 1.0 * scatter, lowest, highest)
+    return Counts(state, action, keys % n_next + END, n, mean, scatter, lowest, highest)
 
 
 def _grouped(keys: Ints) -> tuple[Ints, Ints]:

@@ -49,7 +49,7 @@ class Measured:
 
     @cached_property
     def untried(self) -> Bools:
-        return self.available & (self.samples == 0)
+        return np.asarray(self.available & (self.samples == 0))
 
     def model(self, leaning: Leaning = "low", errors: float = 0.0) -> Model:
         """Each outcome has the share that it was seen with, and its mean reward.
@@ -59,7 +59,7 @@ class Measured:
         """
         counts, shape = self.counts, self.available.shape
         seen = Outcomes(counts.n, counts.next_state, counts.mean + errors * self._errors)
-        spare = Outcomes(1.0 * self.untried, np.full(shape, END), np.zeros(shape))
+        spare = Outcomes(self.untried.astype(np.float64), np.full(shape, END), np.zeros(shape))
         return self._model(seen, spare, self.starts, leaning)
 
     def resamples(
@@ -91,7 +91,7 @@ class Measured:
 
     @cached_property
     def _pairs(self) -> Ints:
-        return self.counts.state * self.available.shape[1] + self.counts.action
+        return np.asarray(self.counts.state * self.available.shape[1] + self.counts.action)
 
     @cached_property
     def _free_loops(self) -> Bools:

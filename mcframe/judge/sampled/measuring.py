@@ -64,7 +64,7 @@ def _stepped(sampler: Sampler, last_step: int, played: Returns) -> tuple[Counts,
     counts = _searched(sampler, NO_COUNTS, (3 * sampler.steps + last_step) // 4)
     available = sampler.available
     visits = np.sqrt(played.counts.by_pair(available.shape).sum(axis=1, keepdims=True))
-    shares = _normalised(1.0 * available) + _normalised(visits * available)
+    shares = _normalised(available.astype(np.float64)) + _normalised(visits * available)
     wanted = 0.95 * (last_step - sampler.steps) * _normalised(shares)
     counts = merged(counts, sampler.transitions(wanted.astype(np.int64)))
     return _searched(sampler, counts, last_step), np.append(starts, played.first_states)

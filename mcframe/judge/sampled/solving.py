@@ -18,12 +18,15 @@ from mcframe.judge.sampled.measured import Measured
 from mcframe.judge.sampled.measuring import measure
 from mcframe.judge.sampled.returns import Returns, play
 from mcframe.judge.sampled.samplers import Policy, Sampler
+from mcframe.learn.arrangement import Arrangement
+from mcframe.worlds.sampled.world import Sampled
 from mcframe.messages import Finding
 from mcframe.worlds.policies import epsilon_greedy, start_value, uniform_policy
 from mcframe.worlds.process import Process
 
 # Shares of the budget: a random walk, a first model, and episodes of that model's best policy.
 WALK, FIRST_MODEL, EPISODES = 0.02, 0.45, 0.15
+FAST_STEPS, PYTHON_STEPS = 20_000_000, 1_000_000
 
 
 class MeasuredSolution(NamedTuple):
@@ -39,7 +42,23 @@ class MeasuredSolution(NamedTuple):
     verdict: tuple[Finding, ...] = ()
 
 
-def solve_by_samples(sampler: Sampler, budget: int) -> MeasuredSolution:
+def solve_by_samples(sampler: Sampler, steps: int | None) -> MeasuredSolution:
+    """Its states are sorted, as those of a run are."""
+    found = _solution(sampler, steps or (FAST_STEPS if sampler.is_fast else PYTHON_STEPS))
+    if not isinstance(found.world, Sampled):
+        return found
+    order = Arrangement(found.world)
+    greedy = order.by_pair(one_hot(found.greedy, found.world.n_actions), False)
+    return found._replace(
+        world=order.world,
+        values=order.by_state(found.values),
+        q=order.by_pair(found.q),
+        greedy=np.where(greedy.any(axis=1), greedy.argmax(axis=1), -1),
+        best_actions=order.by_pair(found.best_actions, False),
+    )
+
+
+def _solution(sampler: Sampler, budget: int) -> MeasuredSolution:
     """One model chooses a policy, and a second one judges it, so that luck isn't counted twice.
 
     Where the optimum can't be bounded, the start value is what that policy earns in fresh episodes.

@@ -69,6 +69,32 @@ def earnings(estimate: Estimate, played: Returns, is_greedy: bool = True) -> lis
     return found
 
 
+def difference(lead: float | None, interval: Ends | None) -> Finding:
+    """Of two policies' start values. One with no interval is exact."""
+    if lead is None:
+        return Finding(
+            "no-difference", "Can't tell which policy earns more, because one of them has no value."
+        )
+    if interval is None:
+        return Finding(
+            "difference-exact",
+            "Its value less the other policy's is exactly {lead:z.6g}.",
+            lead=lead,
+        )
+    if interval[0] <= 0 <= interval[1]:
+        return Finding(
+            "difference-unclear",
+            "Can't tell which policy earns more: its value less the other's is {lead}, on the "
+            "same random numbers.",
+            lead=with_interval(lead, interval),
+        )
+    return Finding(
+        "difference",
+        "Its value less the other policy's is {lead}, on the same random numbers.",
+        lead=with_interval(lead, interval),
+    )
+
+
 def bound(estimate: Estimate, measured: Measured) -> list[Finding]:
     samples = measured.samples[measured.samples > 0]
     return [
