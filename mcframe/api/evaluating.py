@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import PolicyLike, load_policy
 from mcframe.api.opening import WorldLike, load_world
@@ -13,18 +11,15 @@ from mcframe.api.preparing import prepare
 from mcframe.api.runner import Runner
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
-from mcframe.learn.growing import GrowingLearner
-from mcframe.learn.job import Job
 from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, drop_none, keywords
 from mcframe.learn.starts import find_start
 from mcframe.plugin import Algorithm, VisitStrategy
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
-from mcframe.results.result import Findings, unless_interrupted
-from mcframe.worlds.policies import soften
+from mcframe.results.result import unless_interrupted
 from mcframe.worlds.process import Gives
-from mcframe.worlds.world import World, gives, known_model, sampled_of
+from mcframe.worlds.world import World, gives, sampled_of
 
 OFF_POLICY = MONTE_CARLO
 WITHOUT_EPISODES = {"seed", "interpret", "start"}
@@ -86,7 +81,9 @@ def evaluate(
     return unless_interrupted(found, found.stopped == "interrupted")
 
 
-def gamma_for(policy: PolicyLike, gamma: float | None, changes: str | Sequence[str]) -> float | None:
+def gamma_for(
+    policy: PolicyLike, gamma: float | None, changes: str | Sequence[str]
+) -> float | None:
     """A run's policy was made for the run's γ, so that is used unless another is given."""
     if gamma is not None or "gamma" in str(changes):
         return gamma

@@ -19,7 +19,7 @@ from mcframe.learn.stepper import compiled_glue
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
 from mcframe.messages import Finding, Message
 from mcframe.plugin import Option
-from mcframe.results.result import Finding, Messages, Result, thinned, with_regret
+from mcframe.results.result import Finding, Result, thinned, with_regret
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver
@@ -115,7 +115,9 @@ class Runner:
             self.history.append(learner.snapshot())
 
         try:
-            stopped = drive(learner, on_pause, on_mark if with_history or stopping else None, tracer)
+            stopped = drive(
+                learner, on_pause, on_mark if with_history or stopping else None, tracer
+            )
         except _NearEnough:
             stopped = "within"
         except StepError as error:
@@ -154,7 +156,9 @@ class Runner:
         is_withheld = isinstance(grader, Finding) and grader.code == "not-graded"
         if self._stopping and not is_withheld and result.stopped != "interrupted":
             stop = (self._stopping.verdict(result),)
-        if not is_withheld and (is_hidden or (isinstance(grader, Finding) and grader.code in SAMPLED)):
+        if not is_withheld and (
+            is_hidden or (isinstance(grader, Finding) and grader.code in SAMPLED)
+        ):
             result, verdict = self._estimated(result, grader, stop)
         else:
             verdict += stop

@@ -58,7 +58,9 @@ def run(
     A plugin is a name or the plugin itself. Its option is a keyword, as `epsilon=0.2`, or a
     `PLUGIN.NAME` key of `options`. Ctrl-C raises `Interrupted`, which holds the result so far.
     """
-    given = keywords(locals() | {"within": None if within is None else str(within), "no_model": no_model or None})
+    given = keywords(
+        locals() | {"within": None if within is None else str(within), "no_model": no_model or None}
+    )
     opened = load_world(world, gamma=gamma, changes=changes)
     if policy_out is not None:
         check_destination(Path(policy_out))

@@ -10,15 +10,15 @@ import numpy as np
 from mcframe._util.errors import Refusal
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.preparing import binned
+from mcframe.learn.predicting import EPSILON as EPSILON
 from mcframe.learn.settings import checked
 from mcframe.messages import Finding
-from mcframe.results.result import Findings
-from mcframe.worlds.process import Gives
-from mcframe.learn.predicting import EPSILON as EPSILON
 from mcframe.plugin import Option
+from mcframe.results.result import Findings
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.results.solution import Solution
 from mcframe.worlds.policies import epsilon_greedy, start_value
+from mcframe.worlds.process import Gives
 from mcframe.worlds.world import World, gives, known_model, model_of
 
 HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1, high=1_000_000)

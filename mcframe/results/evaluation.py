@@ -17,7 +17,11 @@ from mcframe.results import fields
 from mcframe.results.result import NO_FINDINGS, Findings
 from mcframe.worlds.world import World, known_model
 
-FROM_THE_STARTS = {"start_value": "start_interval", "reward": "reward_interval", "difference": "difference_interval"}
+FROM_THE_STARTS = {
+    "start_value": "start_interval",
+    "reward": "reward_interval",
+    "difference": "difference_interval",
+}
 BY_STATE = ("values", "estimates", "standard_errors", "intervals", "effective_sample_sizes")
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from mcframe._util.errors import PluginError, Refusal
 from mcframe.api.opening import WorldLike
 from mcframe.learn.driver import Watcher
-from mcframe.learn.job import Job, command
 from mcframe.learn.growing import new_learner
+from mcframe.learn.job import Job, command
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.messages import Message, translatable
 from mcframe.plugin import Metric, Option

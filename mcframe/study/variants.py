@@ -11,7 +11,14 @@ from mcframe._util.arrays import Floats
 from mcframe.storage.database import Combination
 from mcframe.study import statistics
 from mcframe.study.labels import flat
-from mcframe.study.measures import ESTIMATED, MEASURES, VARIANCE, Measure, estimated_values, last_values
+from mcframe.study.measures import (
+    ESTIMATED,
+    MEASURES,
+    VARIANCE,
+    Measure,
+    estimated_values,
+    last_values,
+)
 
 NESTED = ("settings", "exact", "estimate", "curve", "metrics", "errors")
 

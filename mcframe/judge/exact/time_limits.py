@@ -40,15 +40,19 @@ def beside_estimate(model: Model, policy: Floats) -> Finding:
     """The last line of `--no-model`. Like an estimate, it stops at the limit."""
     earned = limited_value(model, policy)
     best = start_value(model, optimum(model, horizon=model.limit).values)
-    return Finding(
-        "exact-beside",
-        "Exactly, from the hidden model: it earns {earned:z.6g}, and the best policy earns "
-        "{gap:z.3g} more.",
-        earned=earned,
-        gap=best - earned if best - earned > 1e-12 * abs(best) else 0.0,
-    ) if math.isfinite(earned) else Finding(
-        "exact-beside-endless",
-        "Exactly, from the hidden model: it may never end, and has no finite value."
+    return (
+        Finding(
+            "exact-beside",
+            "Exactly, from the hidden model: it earns {earned:z.6g}, and the best policy earns "
+            "{gap:z.3g} more.",
+            earned=earned,
+            gap=best - earned if best - earned > 1e-12 * abs(best) else 0.0,
+        )
+        if math.isfinite(earned)
+        else Finding(
+            "exact-beside-endless",
+            "Exactly, from the hidden model: it may never end, and has no finite value.",
+        )
     )
 
 

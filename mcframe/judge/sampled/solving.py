@@ -19,10 +19,10 @@ from mcframe.judge.sampled.measuring import measure
 from mcframe.judge.sampled.returns import Returns, play
 from mcframe.judge.sampled.samplers import Policy, Sampler
 from mcframe.learn.arrangement import Arrangement
-from mcframe.worlds.sampled.world import Sampled
 from mcframe.messages import Finding
 from mcframe.worlds.policies import epsilon_greedy, start_value, uniform_policy
 from mcframe.worlds.process import Process
+from mcframe.worlds.sampled.world import Sampled
 
 # Shares of the budget: a random walk, a first model, and episodes of that model's best policy.
 WALK, FIRST_MODEL, EPISODES = 0.02, 0.45, 0.15
