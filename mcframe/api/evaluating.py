@@ -8,21 +8,24 @@ from mcframe._util.errors import Refusal
 from mcframe.api.loading import PolicyLike, load_policy
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.preparing import prepare
+from mcframe.api.rules import as_result
 from mcframe.api.runner import Runner
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
 from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
-from mcframe.learn.settings import DECLARED, Given, drop_none, keywords
-from mcframe.learn.starts import find_start
+from mcframe.learn.settings import DECLARED, Given, checked, drop_none, keywords
+from mcframe.learn.starts import find_start, starting_at
+from mcframe.messages import translatable
 from mcframe.plugin import Algorithm, VisitStrategy
+from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
-from mcframe.results.result import unless_interrupted
+from mcframe.results.result import Result, unless_interrupted
 from mcframe.worlds.process import Gives
 from mcframe.worlds.world import World, gives, sampled_of
 
 OFF_POLICY = MONTE_CARLO
-WITHOUT_EPISODES = {"seed", "interpret", "start"}
+WITHOUT_ESTIMATES = {"seed", "interpret", "start", "episodes", "bins", "no_model"}
 UNRECORDED = (
     "policy",
     "textbook",
@@ -49,6 +52,7 @@ def evaluate(
     world: WorldLike,
     policy: PolicyLike,
     *,
+    against: PolicyLike | None = None,
     epsilon: float = 0.0,
     episodes: int | None = None,
     start: str | None = None,
@@ -62,6 +66,7 @@ def evaluate(
     alpha: float | None = None,
     initial_v: float | None = None,
     bins: int | str | Sequence[Any] | None = None,
+    no_model: bool = False,
     record_every: int | None = None,
     gamma: float | None = None,
     changes: str | Sequence[str] = (),
@@ -73,11 +78,14 @@ def evaluate(
 
     With `episodes`, from each state or from `start`, `algo` estimates them too: by default,
     Monte Carlo. With `behavior`, that policy acts. The arguments are those of `mcframe evaluate`.
+    With no model, or with `no_model`, the start value comes from fresh episodes. `against` is
+    another policy, whose start value is subtracted for `difference`.
     """
     # Here `policy` is the one to evaluate, not the setting of a run.
-    given = keywords(locals() | {"policy": None})
+    given = keywords(locals() | {"policy": None, "no_model": no_model or None})
+    gamma = gamma if isinstance(world, World) else gamma_for(policy, gamma, changes)
     opened = load_world(world, gamma=gamma, changes=changes)
-    found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher())
+    found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher(), against)
     return unless_interrupted(found, found.stopped == "interrupted")
 
 

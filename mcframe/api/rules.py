@@ -57,7 +57,7 @@ def policy_rule(source: Any, world: World) -> Rule:
         return _uniform
     if callable(source):
         return partial(_by_function, source, known)
-    if (result := _as_result(source)) and sampled_of(result.world):
+    if (result := as_result(source)) and sampled_of(result.world):
         return partial(_by_result, Actor(result.world, result.history[-1], known.source))
     if isinstance(source, Mapping) and not is_complete(known):
         return partial(_by_function, partial(_looked_up, source), known)
@@ -71,7 +71,7 @@ def with_policys_bins(world: World, source: Any) -> World:
     if (known := sampled_of(world)) is None:
         return world
     cuts: Sequence[Any] = ()
-    if (result := _as_result(source)) and (own := sampled_of(result.world)) and own.bins:
+    if (result := as_result(source)) and (own := sampled_of(result.world)) and own.bins:
         cuts = own.bins.cuts
     elif is_path(source) and os.path.isfile(source) and not is_complete(known):  # noqa: PTH113
         cuts = _cuts_in(read_policy_rows(Path(source)))
@@ -88,7 +88,7 @@ def _known(world: World) -> Sampled:
     return cast(Sampled, world.model)
 
 
-def _as_result(source: Any) -> Result | None:
+def as_result(source: Any) -> Result | None:
     if is_path(source) and run_file.is_saved_run(Path(source)):
         return run_file.read(Path(source))[0]
     return source if isinstance(source, Result) else None

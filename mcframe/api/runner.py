@@ -19,7 +19,7 @@ from mcframe.learn.stepper import compiled_glue
 from mcframe.learn.tracing import MOST_ROUNDS, Tracer
 from mcframe.messages import Finding, Message
 from mcframe.plugin import Option
-from mcframe.results.result import Finding, Result, thinned, with_regret
+from mcframe.results.result import Findings, Result, thinned, with_regret
 from mcframe.results.series import RoundContext, trace_of
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver

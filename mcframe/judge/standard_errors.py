@@ -5,16 +5,17 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from scipy.special import stdtrit
 
-from mcframe._util.arrays import Bools, Floats
+from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.judge.causes import NO_SAMPLES
 from mcframe.judge.exact_moments import spread
+from mcframe.learn.growing import GrowingLearner
 from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.tally import Evidence
 from mcframe.learn.learner import Learner
 from mcframe.messages import Finding, Message
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.names import state_names
-from mcframe.worlds.world import World, known_model
+from mcframe.worlds.world import World, known_model, sampled_of
 
 # With fewer effective samples, the scatter of unequal weights is no guide to the error.
 ENOUGH_WEIGHTED = 100
@@ -44,11 +45,11 @@ def state_estimates(
 ) -> StateEstimates:
     """`values` and `q` are the exact ones, if the model is known."""
     settings, run = learner.settings, cast(Prediction, learner.run)
-    terminal = np.append(run.n_actions == 0, False)
-    is_known = (run._weights > 0) | (run._values != run._initial) | terminal
-    estimates = np.where(is_known, run._values, np.nan)
+    rows, terminal = _rows(learner), np.append(world.model.terminal, False)
+    is_known = ((run._weights > 0) | (run._values != run._initial))[rows] | terminal
+    estimates = np.where(is_known, run._values[rows], np.nan)
     exact = None if values is None or q is None else np.append(values, q[settings.start])
-    errors, margins, sizes, notes = _precision(world, learner, estimates, exact)
+    errors, margins, sizes, notes = _precision(world, learner, rows, estimates, exact)
     errors[terminal] = 0
     has_pair = settings.start[1] != ANY
     if not run.visits.any():
@@ -63,13 +64,21 @@ def state_estimates(
     return StateEstimates(fields, notes)
 
 
+def _rows(learner: Learner) -> Ints | slice:
+    """Where the learner keeps each of the result's states, and then the start pair."""
+    if isinstance(learner, GrowingLearner):
+        return np.append(learner.arrangement().states, -1)
+    return slice(None)
+
+
 def _precision(
-    world: World, learner: Learner, estimates: Floats, known: Floats | None
+    world: World, learner: Learner, rows: Ints | slice, estimates: Floats, known: Floats | None
 ) -> Precision:
     """Where no values are `known`, the estimates stand in for them."""
     run, exact = cast(Prediction, learner.run), estimates if known is None else known
     evidence, is_mean = run._evidence, learner.settings.average == "mean" and not run._bootstraps
-    errors, sizes = evidence.values.means_and_errors()[1], evidence.hidden.effective_sizes()
+    errors = evidence.values.means_and_errors()[1][rows]
+    sizes = evidence.hidden.effective_sizes()[rows]
     notes, sample_errors = [], errors.copy()
     if not is_mean:
         errors[:] = np.nan
@@ -80,8 +89,8 @@ def _precision(
                 "errors. To see how far they vary, try other seeds.",
             )
         )
-    if (collapsed := _collapsed(evidence)).any():
-        ratios = evidence.ratios.means_and_errors()[0][collapsed]
+    if (collapsed := _collapsed(evidence)[rows]).any():
+        ratios = evidence.ratios.means_and_errors()[0][rows][collapsed]
         found = {"size": float(np.median(sizes[collapsed])), "ratio": float(np.median(ratios))}
         notes.append(
             Finding(
@@ -96,22 +105,12 @@ def _precision(
         )
         errors[collapsed] = np.nan
     noise = NEGLIGIBLE * np.abs(exact[np.isfinite(exact)]).max(initial=0)
-    bias = _most_hidden(evidence, exact)
+    bias = _most_hidden(evidence, rows, exact, known is not None)
     with np.errstate(invalid="ignore"):
         is_spot_on = (exact is not estimates) & (np.abs(estimates - exact) <= noise)
     shows = (bias > np.fmax(errors / 4, noise)) & ~collapsed & ~is_spot_on & np.isfinite(exact)
     if shows.any():
-        most = float(bias[shows].max())
-        notes.append(
-            Finding(
-                "cut-shows",
-                "Cuts shorten the returns from {states}, which may shift an estimate by up to "
-                "{bias:.3g}. The standard errors leave that out; the intervals allow for it. Raise "
-                "--tail.",
-                states=_named(world, shows),
-                bias=most,
-            )
-        )
+        notes.append(_about_cuts(world, learner, shows, float(bias[shows].max())))
     margins = stdtrit(np.maximum(sizes - 1, 1), 0.975) * errors
     if known is not None and is_mean:
         true_errors, true_margins = _from_model(world, learner, known)
@@ -144,6 +143,7 @@ def _precision(
         )
         errors[unbounded], has_scatter = np.nan, has_scatter & ~unbounded
     margins += np.where(shows, bias, 0)
+    has_scatter &= np.isfinite(margins)
     return Precision(errors, np.where(has_scatter, margins, np.nan), sizes, notes)
 
 
@@ -173,11 +173,39 @@ def _collapsed(evidence: Evidence) -> Bools:
     return np.asarray(are_few | (np.abs(mean - 1) > np.fmax(0.1, 3 * error)))
 
 
-def _most_hidden(evidence: Evidence, values: Floats) -> Floats:
-    """A cut return lacks the value of its last state, times the discount that was left."""
-    at_cuts = np.abs(values[evidence.was_cut_in])
-    shares = np.nan_to_num(evidence.hidden.means_and_errors()[0])
-    return np.asarray(shares * at_cuts[np.isfinite(at_cuts)].max(initial=0))
+def _most_hidden(evidence: Evidence, rows: Ints | slice, values: Floats, are_exact: bool) -> Floats:
+    """A cut return lacks the value of its last state, times the discount that was left.
+
+    An estimate e of that value was cut too: with a share h hidden, the value is e / (1 − h).
+    """
+    shares = np.nan_to_num(evidence.hidden.means_and_errors()[0][rows])
+    counted = evidence.was_cut_in[rows] & np.isfinite(values)
+    if not are_exact and evidence.was_cut_in.any() and not counted.any():
+        counted = np.isfinite(values)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sizes = np.abs(values) if are_exact else np.abs(values) / (1 - shares).clip(0)
+        return np.where(shares > 0, shares * np.fmax.reduce(sizes[counted], initial=0), 0)
+
+
+def _about_cuts(world: World, learner: Learner, shifted: Bools, most: float) -> Finding:
+    """A world with no model may cut its episodes itself, sooner than the settings would."""
+    clock, longest = learner.clock, learner.settings.length + learner.settings.tail
+    limit, states = world.model.limit or np.inf, _named(world, shifted)
+    shift = Message("by any amount") if most == np.inf else Message("by up to {n:.3g}", n=most)
+    found = {"states": states, "shift": shift, "bias": most if most < np.inf else None}
+    if sampled_of(world) and (limit <= longest or clock.steps < clock.cut_episodes * longest):
+        return Finding(
+            "limit-shows",
+            "The world's own limit cuts the returns from {states}. Without that limit, their "
+            "values could differ from the estimates {shift}. The intervals allow for it.",
+            **found,
+        )
+    return Finding(
+        "cut-shows",
+        "Cuts shorten the returns from {states}, which may shift an estimate {shift}. The standard "
+        "errors leave that out; the intervals allow for it. Raise --tail.",
+        **found,
+    )
 
 
 def _named(world: World, marked: Bools) -> Message | str:

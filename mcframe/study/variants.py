@@ -117,6 +117,10 @@ class Line:
                     [np.inf if gap is None else gap for gap in run["curve"]["reachable_gap"]]
                 )
                 found.append((run, 1.0 * (gaps == 0) if name == "optimal" else gaps))
+            elif name in (estimated := estimated_values(run)):
+                # Only a run's last policy is judged, so its curve is one point.
+                end = {"curve": {count: [run[count]] for count in ("steps", "episodes")}}
+                found.append((run | end, np.array([estimated[name]])))
         return found
 
     @cached_property

@@ -263,7 +263,7 @@ class CalledSampler(Sampler):
         return drawing_from(self._twisters)
 
     def _recover(self) -> None:
-        """The episode is then played again: with more room, or in Python if compiled code failed."""
+        """The episode is played again: with more room, or in Python if compiled code failed."""
         error, n_admitted = self._stepper.error, self._stepper.n_states
         if error and not isinstance(error, OutOfRoom):
             raise error
@@ -283,7 +283,7 @@ def sampler_of(world: Process, seed: Seed, compiles: bool = True) -> Sampler:
 
 
 def _running_totals(chances: Floats) -> Floats:
-    """Along the last axis. They end at exactly 1, so that rounding never picks what has no chance."""
+    """Along the last axis. They end at exactly 1, so no draw falls on what has no chance."""
     totals = chances.cumsum(axis=-1)
     return np.ascontiguousarray(totals / totals[..., -1:].clip(1e-300))
 
