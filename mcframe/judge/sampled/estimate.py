@@ -1,6 +1,9 @@
 """What samples say about a policy. A number that can't be claimed is None."""
 
+import math
 from dataclasses import dataclass
+
+from mcframe.messages import Finding
 
 Ends = tuple[float, float]
 
@@ -25,3 +28,18 @@ class Estimate:
     episodes: int = 0
     samples: int = 0
     steps: int = 0
+
+
+def with_interval(value: float, interval: Ends) -> Finding:
+    """To the digits that the interval's width supports. Its ends are rounded outward."""
+    low, high = interval
+    size = max(high - low, 1e-4 * abs(value))
+    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 else 9 * bool(size)
+    unit = 10**places
+    return Finding(
+        "interval",
+        "{value:z,.12g} (95%: {low:z,.12g} to {high:z,.12g})",
+        value=round(value, places),
+        low=math.floor(low * unit + 1e-6) / unit,
+        high=math.ceil(high * unit - 1e-6) / unit,
+    )

@@ -12,7 +12,7 @@ from mcframe.judge.exact.time_limits import hurried_optimum
 from mcframe.judge.sampled import wording
 from mcframe.judge.sampled.bounds import NoBound, best_of, gap_bound, optimum_interval
 from mcframe.judge.sampled.counts import merged
-from mcframe.judge.sampled.estimate import Ends
+from mcframe.judge.sampled.estimate import Ends, with_interval
 from mcframe.judge.sampled.judging import check_agreement, greedy_policy, obstacle
 from mcframe.judge.sampled.measured import Measured
 from mcframe.judge.sampled.measuring import measure
@@ -101,7 +101,7 @@ def _bounded(
     verdict = Finding(
         "best-estimate",
         "The best policy earns {earned}, as far as {samples:,} samples of {n:pair|pairs} show.",
-        earned=wording.with_interval(value, interval),
+        earned=with_interval(value, interval),
         samples=int(both.samples.sum()),
         n=int(np.count_nonzero(both.samples)),
     )

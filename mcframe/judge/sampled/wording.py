@@ -5,26 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mcframe.judge.sampled.estimate import Ends, Estimate
+from mcframe.judge.sampled.estimate import Ends, Estimate, with_interval
 from mcframe.judge.sampled.intervals import rarest_seen
 from mcframe.judge.sampled.measured import Measured
 from mcframe.judge.sampled.returns import Returns
 from mcframe.messages import Finding
-
-
-def with_interval(value: float, interval: Ends) -> Finding:
-    """To the digits that the interval's width supports. Its ends are rounded outward."""
-    low, high = interval
-    size = max(high - low, 1e-4 * abs(value))
-    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 else 9 * bool(size)
-    unit = 10**places
-    return Finding(
-        "interval",
-        "{value:z,.12g} (95%: {low:z,.12g} to {high:z,.12g})",
-        value=round(value, places),
-        low=math.floor(low * unit + 1e-6) / unit,
-        high=math.ceil(high * unit - 1e-6) / unit,
-    )
 
 
 def earnings(estimate: Estimate, played: Returns, is_greedy: bool = True) -> list[Finding]:
