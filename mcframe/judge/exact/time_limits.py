@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mcframe._util.arrays import Floats
+from mcframe.judge.exact.accuracy import ROUNDING
 from mcframe.judge.exact.optimal import Optimum, UnboundedError, optimum
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.messages import Finding
@@ -40,19 +41,23 @@ def beside_estimate(model: Model, policy: Floats) -> Finding:
     """The last line of `--no-model`. Like an estimate, it stops at the limit."""
     earned = limited_value(model, policy)
     best = start_value(model, optimum(model, horizon=model.limit).values)
-    return (
-        Finding(
-            "exact-beside",
-            "Exactly, from the hidden model: it earns {earned:z.6g}, and the best policy earns "
-            "{gap:z.3g} more.",
-            earned=earned,
-            gap=best - earned if best - earned > 1e-12 * abs(best) else 0.0,
-        )
-        if math.isfinite(earned)
-        else Finding(
+    if not math.isfinite(earned):
+        return Finding(
             "exact-beside-endless",
             "Exactly, from the hidden model: it may never end, and has no finite value.",
         )
+    if best - earned <= ROUNDING * abs(best):
+        return Finding(
+            "exact-beside-optimal",
+            "Exactly, from the hidden model: it earns {earned:z.6g}, which is the best possible.",
+            earned=earned,
+        )
+    return Finding(
+        "exact-beside",
+        "Exactly, from the hidden model: it earns {earned:z.6g}, and the best policy earns "
+        "{gap:.3g} more.",
+        earned=earned,
+        gap=best - earned,
     )
 
 

@@ -9,7 +9,7 @@ from mcframe.judge.sampled.estimate import Ends, Estimate, with_interval
 from mcframe.judge.sampled.intervals import rarest_seen
 from mcframe.judge.sampled.measured import Measured
 from mcframe.judge.sampled.returns import Returns
-from mcframe.messages import Finding
+from mcframe.messages import Finding, translatable
 
 
 def earnings(estimate: Estimate, played: Returns, is_greedy: bool = True) -> list[Finding]:
@@ -81,18 +81,20 @@ def difference(lead: float | None, interval: Ends | None) -> Finding:
 
 
 def bound(estimate: Estimate, measured: Measured) -> list[Finding]:
-    samples = measured.samples[measured.samples > 0]
-    return [
-        Finding(
-            "gap-bound",
+    most = _rounded_up(estimate.gap_bound or 0.0)
+    template = (
+        translatable(
             "No policy earns more than {bound:,.12g} above it (95%), as far as {samples:,} samples "
-            "of {n:pair|pairs} show.",
-            bound=_rounded_up(estimate.gap_bound or 0.0),
-            samples=estimate.samples,
-            n=len(samples),
-        ),
-        unseen_in_pairs(measured),
-    ]
+            "of {n:pair|pairs} show."
+        )
+        if most
+        else translatable(
+            "No policy earns more (95%), as far as {samples:,} samples of {n:pair|pairs} show."
+        )
+    )
+    n = int(np.count_nonzero(measured.samples))
+    found = Finding("gap-bound", template, bound=most, samples=estimate.samples, n=n)
+    return [found, unseen_in_pairs(measured)]
 
 
 def unseen_in_pairs(measured: Measured) -> Finding:
