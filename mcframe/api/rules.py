@@ -71,8 +71,8 @@ def with_policys_bins(world: World, source: Any) -> World:
     if (known := sampled_of(world)) is None:
         return world
     cuts: Sequence[Any] = ()
-    if (result := as_result(source)) and (own := sampled_of(result.world)) and own.bins:
-        cuts = own.bins.cuts
+    if result := as_result(source):
+        cuts = own.bins.cuts if (own := sampled_of(result.world)) and own.bins else ()
     elif is_path(source) and os.path.isfile(source) and not is_complete(known):  # noqa: PTH113
         cuts = _cuts_in(read_policy_rows(Path(source)))
         if known.bins and all(

@@ -8,11 +8,11 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe.judge.sampled import wording
-from mcframe.judge.sampled.bounds import RESAMPLES, NoBound, gap_bound
+from mcframe.judge.sampled.bounds import RESAMPLES, NoBound, gap_bound, values_of
 from mcframe.judge.sampled.estimate import Ends, Estimate
 from mcframe.judge.sampled.measured import Measured
 from mcframe.judge.sampled.measuring import MOST_PAIRS, measure, too_large
-from mcframe.judge.sampled.returns import NO_RANGE, play, widest
+from mcframe.judge.sampled.returns import NO_RANGE, Returns, play, widest
 from mcframe.judge.sampled.samplers import Policy, Sampler
 from mcframe.judge.sampled.within import Within
 from mcframe.messages import Finding, Message
@@ -93,10 +93,8 @@ def judge(
             if no_bound:
                 raise no_bound
             measured = measure(sampler, budget - (sampler.steps - before), played, reward_range)
-            seen = float(measured.counts.lowest.min()), float(measured.counts.highest.max())
-            estimate = played.estimate(widest(reward_range, seen))
             sampler.follow(policy)
-            estimate = _with_bound(estimate, measured, sampler, within, is_last)
+            estimate = _with_bound(played, measured, sampler, within, is_last)
             about_gap = wording.bound(estimate, measured)
         except NoBound as refused:
             about_gap = [refused.finding, wording.unseen_in_episodes(estimate)]
@@ -119,13 +117,18 @@ def check_agreement(played: Ends, measured: Ends) -> None:
 
 
 def _with_bound(
-    estimate: Estimate, measured: Measured, sampler: Sampler, within: Within | None, is_last: bool
+    played: Returns, measured: Measured, sampler: Sampler, within: Within | None, is_last: bool
 ) -> Estimate:
+    policy, value = sampler.table(), played.estimate().value or 0.0
     resamples = FEW_RESAMPLES if len(measured.counts.n) > MANY_OUTCOMES else RESAMPLES
-    enough = math.inf if is_last or not within else within.allowed(estimate.value or 0)
+    enough = math.inf if is_last or not within else within.allowed(value)
     found = gap_bound(
-        measured, sampler.table(), sampler.rng, LOOK_RESAMPLES if within else resamples, enough
+        measured, policy, sampler.rng, LOOK_RESAMPLES if within else resamples, enough
     )
+    # The model knows which rare outcomes lie on the policy's own way.
+    taken = played.counts.by_pair(policy.shape) > 0
+    surprises = measured.surprises(values_of(measured.model(), policy), taken)
+    estimate = played.estimate(surprises=surprises)
     if estimate.interval and found.gap <= enough:
         check_agreement(estimate.interval, found.values)
     return replace(estimate, gap_bound=found.gap, samples=int(measured.samples.sum()))

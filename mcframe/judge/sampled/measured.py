@@ -81,6 +81,24 @@ class Measured:
             low = self._model(*drawn, "low")
             yield low, self._model(*drawn, "high") if self.untried.any() else low
 
+    def surprises(self, values: Floats, pairs: Bools) -> tuple[float, float]:
+        """The least and the greatest r + γv(s') − v(s) that these pairs have shown."""
+        counts = self.counts
+        with np.errstate(invalid="ignore"):
+            change = self._later(values) - values[counts.state]
+        counted = pairs[counts.state, counts.action] & np.isfinite(change)
+        down = (counts.lowest + change).min(where=counted, initial=0) - self._beyond(-1)
+        return down, (counts.highest + change).max(where=counted, initial=0) + self._beyond(1)
+
+    def _later(self, values: Floats) -> Floats:
+        after = self.counts.next_state
+        return self.gamma * np.where(after == END, 0, values[after])
+
+    def _beyond(self, sign: int) -> float:
+        """How far a reward that was seen elsewhere lies past all these. It may be any pair's."""
+        rewards = self.counts.highest if sign > 0 else self.counts.lowest
+        return max(0.0, sign * self.reward_range[sign > 0] - float((sign * rewards).max()))
+
     @cached_property
     def _errors(self) -> Floats:
         """Of each outcome's mean reward. One that was seen once borrows its pair's scatter."""
@@ -110,12 +128,9 @@ class Measured:
     def _extreme(self, values: Floats, sign: int) -> tuple[Ints, Floats]:
         """By state, the next state and the reward of the step with the greatest ±(r + γv(s'))."""
         counts, rewards = self.counts, self.counts.highest if sign > 0 else self.counts.lowest
-        later = np.where(counts.next_state == END, 0, np.nan_to_num(values)[counts.next_state])
-        order = np.lexsort((sign * (rewards + self.gamma * later), counts.state))
+        order = np.lexsort((sign * (rewards + self._later(np.nan_to_num(values))), counts.state))
         last = order[np.searchsorted(counts.state, np.arange(len(values)), "right") - 1]
-        # A reward beyond all of these was seen elsewhere, and it may belong to any pair.
-        beyond = max(0, sign * self.reward_range[sign > 0] - (sign * rewards).max())
-        return counts.next_state[last], rewards[last] + sign * beyond
+        return counts.next_state[last], rewards[last] + sign * self._beyond(sign)
 
     @cached_property
     def _layout(self) -> tuple[Ints, Ints, Ints]:

@@ -49,11 +49,14 @@ class Returns:
         """Undiscounted, nothing bounds what a cut hides."""
         return len(self.rows) > 0 and not (self.gamma == 1 and self.n_cut)
 
-    def estimate(self, reward_range: Ends = NO_RANGE) -> Estimate:
-        """Rewards that other samples have shown widen the intervals, as if one return had each."""
+    def estimate(self, reward_range: Ends = NO_RANGE, surprises: Ends = NO_RANGE) -> Estimate:
+        """What other samples have shown widens the intervals, as if one more return had had it.
+
+        That is a reward of `reward_range`, or a step that moves a return by one of the `surprises`.
+        """
         if not self.has_value:
             return Estimate(episodes=len(self.rows))
-        shifts, totals = self._shifts(reward_range), self.rows[:, TOTAL]
+        shifts, totals = widest(self._shifts(reward_range), surprises), self.rows[:, TOTAL]
         value, interval = _mean(*self._completed, shifts)
         reward, ends = (None, None) if self.n_cut else _mean(totals, totals, totals, shifts)
         return Estimate(
