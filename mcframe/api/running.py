@@ -34,6 +34,7 @@ def run(
     tail: int | None = None,
     horizon: str | None = None,
     focus: float | None = None,
+    starts: str | None = None,
     average: str | None = None,
     textbook: bool = False,
     initial_policy: PolicyLike = "uniform",

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mcframe.api.evaluating import OFF_POLICY, evaluate_in
+from mcframe.api.evaluating import OFF_POLICY, evaluate_in, gamma_for
 from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
@@ -19,11 +19,14 @@ SETTINGS = (
     "average",
     "alpha",
     "record_every",
+    "bins",
+    "no_model",
     *(name for name in DECLARED if name not in (*FOR_CONTROL, "evaluate")),
 )
 POLICY_HELP = "A policy file, a saved run, or uniform."
 RANDOM = flag(EPSILON, help="Take a random action instead with this chance.")
 COUNT = flag(DECLARED["episodes"].option, EPISODES, "Estimate too, with this many from each state.")
+AGAINST = text("--against", "POLICY", "Also subtract this policy's value at the start.", METHOD)
 ALGO = text(
     "--algo", "NAME", "What estimates: Monte Carlo by default, td0, tdn or a plugin.", METHOD
 )
@@ -33,6 +36,7 @@ def evaluate(
     context: typer.Context,
     world: flags.WorldName,
     policy: Annotated[str, typer.Argument(metavar="POLICY", help=POLICY_HELP)],
+    against: Annotated[str | None, AGAINST] = None,
     epsilon: Annotated[float | None, RANDOM] = None,
     episodes: Annotated[int | None, COUNT] = None,
     algo: Annotated[str, ALGO] = OFF_POLICY,
@@ -51,9 +55,9 @@ def evaluate(
     output.check_files(plot, html=html)
     given |= drop_none({"algo": algo, "episodes": episodes})
     given = run_flags.with_options(given, option, context.obj)
-    opened = flags.open_world(context, world, gamma, changes)
+    opened = flags.open_world(context, world, gamma_for(policy, gamma, changes or ()), changes)
     with ProgressBar() as bar:
-        found = evaluate_in(opened, policy, epsilon or 0.0, given, context.obj, bar)
+        found = evaluate_in(opened, policy, epsilon or 0.0, given, context.obj, bar, against)
     output.present(found, json, plot=plot, html=html, paths=paths, q=q)
     if found.stopped == "interrupted":
         raise typer.Exit(130)

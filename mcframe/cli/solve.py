@@ -17,7 +17,9 @@ from mcframe.worlds.world import World
 
 SWEEP_HELP = "Solve for each value of a parameter, side by side: 'noise = 0, 0.2'. Repeatable."
 START_HELP = "A state, by number or label, in place of the world's starts: s1 or 2,3."
-SEED_HELP = "One seed gives one set of --paths."
+SEED_HELP = "One seed gives one set of --paths, and one measured model."
+NO_MODEL_HELP = "Measure a model from samples, and then show the exact answer beside its own."
+STEPS_HELP = "The steps in which a model is measured, where none is known."
 TRACE_HELP = "Show policy iteration round by round."
 TRACED_HELP = f"Trace this many rounds, in place of {solving.TRACED}."
 
@@ -35,6 +37,9 @@ def solve(
         list[str] | None, flags.text("--sweep", "NAME=VALUES", SWEEP_HELP, "World")
     ] = None,
     start: Annotated[str | None, flags.text("--start", "TEXT", START_HELP, "World")] = None,
+    bins: Annotated[str | None, flag(DECLARED["bins"].option, "World")] = None,
+    no_model: Annotated[bool, flags.switch("--no-model", NO_MODEL_HELP, "World")] = False,
+    steps: Annotated[int | None, flag(DECLARED["steps"].option, "World", STEPS_HELP)] = None,
     json: flags.Json = False,
     plot: flags.Plot = None,
     html: flags.Html = None,
@@ -50,8 +55,14 @@ def solve(
     asked = drop_none({"epsilon": epsilon, "horizon": horizon})
 
     def solved(opened: World, **settings: Any) -> Solution:
-        solution = solving.solve(starting_at(start, opened), **settings)
-        return replace(solution, _paths_seed=seed or 0)
+        measuring: dict[str, Any] = {
+            "bins": bins,
+            "no_model": no_model,
+            "steps": steps,
+            "seed": seed or 0,
+        }
+        may_discount = gamma is None and not sweep
+        return solving.solve_in(starting_at(start, opened), may_discount, **settings | measuring)
 
     if sweep:
         if trace or traced or whole_trace:

@@ -17,7 +17,7 @@ from mcframe.report.viewer.runs import run_data
 from mcframe.report.wording import measure_name
 from mcframe.storage import run_file
 from mcframe.study.comparison import Comparison, by_problem, lines_of, measures_of
-from mcframe.study.measures import MEASURES, VARIANCE, Measure
+from mcframe.study.measures import ESTIMATED, MEASURES, VARIANCE, Measure
 from mcframe.study.statistics import FEWEST_FOR_MEDIAN
 from mcframe.study.variants import Line
 
@@ -52,6 +52,13 @@ def legend(comparison: Comparison) -> str:
             words("Brackets cover a median or a share at least 95% of the time."),
             words("Optimal and reachable gap are about the states that a start can reach."),
         ]
+    if ESTIMATED[0] in measures:
+        parts.append(
+            words(
+                "There is no exact answer, so each run's greedy policy played fresh episodes. "
+                "Value is their discounted return, and reward their plain sum."
+            )
+        )
     if VARIANCE in measures:
         parts.append(
             words(

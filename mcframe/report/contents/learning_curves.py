@@ -33,6 +33,8 @@ def start_values(result: Result) -> Report:
         with np.errstate(invalid="ignore"):
             lines.append(Line(label, steps, earned @ weights[starts]))
         levels.append((words("optimal"), float(grade.optimal_values[starts] @ weights[starts])))
+    if (found := result.estimate) and found.value is not None:
+        levels.append((words("its last greedy policy, in fresh episodes"), found.value))
     names = words("Learning curve"), words("Steps"), words("value at the start")
     yield Curve(*names, lines, levels=levels)
 

@@ -26,11 +26,12 @@ from mcframe.report.blocks import (
 )
 from mcframe.report.contents import learning_curves, traces
 from mcframe.report.contents.extras import Asked, extras
+from mcframe.report.contents.verdicts import spent, verdict
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.naming import likeliest
 from mcframe.report.viewer.commands import portable_command
 from mcframe.report.viewer.runs import MOST_PAIRS, run_data
-from mcframe.report.wording import heading, plugins, spent, values_title
+from mcframe.report.wording import heading, plugins, values_title
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.worlds.names import state_name, state_names
@@ -41,6 +42,9 @@ MOST_FRAMES = 24
 
 
 def of_result(result: Result, asked: Asked) -> Report:
+    if result.estimate:
+        # With --no-model, only the verdict's last line may show the exact answer.
+        result = replace(result, exact=None)
     world, grade, layout = result.world, result.exact, _layout(result)
     method = [
         Text(plugins(result.settings), is_caption=True),
@@ -64,8 +68,9 @@ def of_result(result: Result, asked: Asked) -> Report:
         yield Only(media & Medium.GRAPHIC, learning_curves.start_values(result))
     else:
         yield Only(~Medium.PAGE, learning_curves.returns(result))
-    for place, finding in enumerate(result.findings.verdict):
-        yield Text(finding, "strong", is_caption=place == 0)
+    if result.estimate:
+        yield from map(Text, result.notes)
+    yield from verdict(result.findings.verdict)
     yield Only(Medium.PAGE, _viewer(result, has_viewer))
     if not model_of(world):
         yield Only(Medium.PAGE, learning_curves.returns(result))
@@ -79,7 +84,8 @@ def of_result(result: Result, asked: Asked) -> Report:
         )
     if result.stopped == "stable":
         yield from wording.ties(world, likeliest(np.where(result.visits > 0, result.q, -np.inf)))
-    yield from map(Text, result.notes)
+    if not result.estimate:
+        yield from map(Text, result.notes)
     yield Only(Medium.PAGE, [Section(), Text(words("Method"), "heading"), *method])
     yield Only(Medium.ALL if asked.paths or asked.q else media, extras(result, layout, asked))
 
@@ -100,7 +106,7 @@ def frames(result: Result, asked: Asked) -> Iterator[Report]:
 
 
 def of_grade(grade: Grade) -> Report:
-    world, last, verdict = grade._context
+    world, last, findings = grade._context
     yield from heading(world)
     named = {words("Its exact values"): grade.values, words("Optimal values"): grade.optimal_values}
     values = [Values(values_title(name, grade.uncertain_states), v) for name, v in named.items()]
@@ -108,7 +114,7 @@ def of_grade(grade: Grade) -> Report:
     yield _graded(layout, words("Greedy policy"), last, values, grade)
     gaps = {name: getattr(grade, name) for name in ("gap", "start_gap", "soft_gap")}
     yield Text(", ".join(f"{name} = {gap:z.6g}" for name, gap in gaps.items() if gap is not None))
-    yield from (Text(finding, "strong") for finding in verdict)
+    yield from (Text(finding, "strong") for finding in findings)
 
 
 def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
@@ -123,7 +129,7 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
         yield Text(f"{spent(evaluation)}\n", is_caption=True)
     if warning := wording.doubt(world, evaluation.uncertain_states):
         yield Text(f"{warning}\n", "strong")
-    elif not settings:
+    elif not settings and exact is not None:
         yield Text(words("The policy's values, computed exactly.") + "\n")
     named = {
         words("Estimates"): evaluation.estimates,
@@ -132,7 +138,9 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
         values_title(words("Exact values"), evaluation.uncertain_states): exact,
     }
     policy = Policy(words("Likeliest actions"), likeliest(evaluation.policy), evaluation.policy)
-    yield States(layout, [policy, *(Values(k, v) for k, v in named.items() if v is not None)])
+    values = [Values(k, v) for k, v in named.items() if v is not None]
+    # With no values, the states are only those that happen to be listed.
+    yield Only(Medium.ALL if values else Medium.GRAPHIC, [States(layout, [policy, *values])])
     if evaluation.pair_estimate and settings and evaluation.q is not None:
         state, action = find_start(settings["start"], world)
         estimate = "{:z.4g} ± {:.2g}".format(*evaluation.pair_estimate).replace(" ± nan", "")
@@ -142,6 +150,7 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
     if exact is not None:
         yield from map(Text, _coverage(evaluation, exact))
         yield from _exact_facts(evaluation, exact, is_certain=not warning)
+    yield from verdict(evaluation.findings.verdict)
     yield from extras(evaluation, layout, asked)
 
 

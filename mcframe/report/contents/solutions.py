@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.arrays import marked, one_hot
+from mcframe.judge.sampled.estimate import with_interval
 from mcframe.messages import words
 from mcframe.report import wording
 from mcframe.report.blocks import (
@@ -22,6 +23,7 @@ from mcframe.report.blocks import (
 )
 from mcframe.report.contents import traces
 from mcframe.report.contents.extras import Asked, extras
+from mcframe.report.contents.verdicts import verdict
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.layout.boards import MOST_ARROWS
 from mcframe.report.wording import doubt, values_title
@@ -32,25 +34,33 @@ MOST_SWEPT_MAPS = 12
 
 
 def of_solution(solution: Solution, asked: Asked) -> Report:
-    world, layout = solution.world, layout_of(solution.world, solution.policy)
+    world = solution.world
+    is_tried = np.isfinite(solution.q).astype(np.int64) if solution.is_measured else None
+    layout = layout_of(world, solution.policy, is_tried, solution.values)
     yield from wording.heading(world)
     if solution.trace:
         yield Only(Medium.WRITTEN, traces.of_policy_iteration(solution.trace))
     title, warning = _title(solution), doubt(world, solution.uncertain_states)
-    title = title if warning else words("{title}, computed exactly.", title=title)
+    if solution.is_measured:
+        title = words("The best policy of a model that was measured from samples.")
+    elif not warning:
+        title = words("{title}, computed exactly.", title=title)
     yield Text(f"{title}\n", is_caption=True)
     yield _states(solution, layout, has_ties=True)
-    yield from wording.start_line(world, solution.values)
+    if not solution.is_measured:
+        yield from wording.start_line(world, solution.values)
     if warning:
         yield Text(warning, "strong")
     if solution.unbounded_states.size:
         yield Text(wording.unbounded(world, marked(solution.unbounded_states, len(solution.q))))
-    yield from wording.ties(world, solution.best_actions)
+    if not solution.is_measured:
+        yield from wording.ties(world, solution.best_actions)
     if solution.ties_can_loop:
         loop = words("At γ = 1 some tied actions form a loop that never collects. These don't:")
         chosen = one_hot(solution.greedy, world.model.n_actions)
         safe = States(layout, [Policy(words("A policy that earns the values"), chosen)])
         yield Only(Medium.WRITTEN, [Text(f"\n{loop}"), safe])
+    yield from verdict(solution.findings.verdict)
     yield from extras(solution, layout, asked)
 
 
@@ -79,7 +89,7 @@ def of_sweep(sweep: Sweep, asked: Asked) -> Report:
     *outer, inner = sweep.values.values()
     yield SideBySide(parts, len(inner) if outer and len(inner) > 1 else None)
     rows = [
-        [*one.values(), f"{solution.start_value:z.6g}".replace("nan", words("none"))]
+        [*one.values(), _start_text(solution)]
         for one, solution in zip(sweep.combinations, solutions, strict=True)
     ]
     yield Table([*sweep.values, words("Value at the start")], rows)
@@ -88,6 +98,12 @@ def of_sweep(sweep: Sweep, asked: Asked) -> Report:
             yield Text(f"{part.title}: {warning}", "strong")
         if asked.paths or asked.q:
             yield Only(Medium.TERMINAL, [Text(f"\n{part.title}", "heading"), *part.extras])
+
+
+def _start_text(solution: Solution) -> str:
+    if solution.is_measured and solution.start_interval:
+        return str(with_interval(solution.start_value, solution.start_interval))
+    return f"{solution.start_value:z.6g}".replace("nan", words("none"))
 
 
 def _states(solution: Solution, layout: Layout, has_ties: bool) -> States:
@@ -101,7 +117,8 @@ def _states(solution: Solution, layout: Layout, has_ties: bool) -> States:
     if not (solution.epsilon or is_large or solution.ties_can_loop):
         policy = best.astype(np.float64)
     actions = Policy(words("Best actions"), written, policy * best.any(axis=1, keepdims=True))
-    title = values_title(words("Values"), solution.uncertain_states)
+    title = words("Measured values") if solution.is_measured else words("Values")
+    title = values_title(title, solution.uncertain_states)
     return States(layout, [actions, Values(title, solution.values)])
 
 
@@ -114,7 +131,8 @@ def _title(solution: Solution) -> str:
 
 def _sweep_title(solutions: list[Solution]) -> str:
     """What holds for them all."""
-    first = solutions[0]
+    if (first := solutions[0]).is_measured:
+        return words("The best policies of measured models")
     if len({solution.horizon for solution in solutions}) > 1:
         first = replace(first, horizon=None)
     if len({solution.epsilon for solution in solutions}) == 1:

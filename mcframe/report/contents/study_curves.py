@@ -12,7 +12,7 @@ from mcframe.study import charts
 from mcframe.study.charts import COUNTS, Chart, Panel
 from mcframe.study.comparison import Comparison, by_problem, chart_of, lines_of, measures_of
 from mcframe.study.labels import flat, with_parameters
-from mcframe.study.measures import MEASURES, VARIANCE, Measure
+from mcframe.study.measures import ESTIMATED, MEASURES, VARIANCE, Measure
 
 MOST_PANELS = 36
 NO_SUCH_MEASURE = translatable(
@@ -44,7 +44,7 @@ def _panels(comparison: Comparison, x: str) -> list[Panel]:
     known = measures_of(lines)
     asked = [known[charts.column(name, known, NO_SUCH_MEASURE)] for name in chart.measures]
     drawable = [m for m in known.values() if x not in COUNTS or any(n.curves(m) for n in lines)]
-    usual = [m for m in drawable if m not in (*MEASURES, VARIANCE)]
+    usual = [m for m in drawable if m not in (*MEASURES, VARIANCE, *ESTIMATED[1:])]
     measures = asked or usual or sorted(drawable, key=lambda m: m.average == "share")
     if x in COUNTS:
         panels = [
@@ -100,7 +100,7 @@ def _curve(
         levels=[("", 0.0)]
         if measure.name in ("bias", "reachable_gap") and y_scale != "log"
         else [],
-        has_markers=x not in COUNTS,
+        has_markers=x not in COUNTS or measure in ESTIMATED,
     )
 
 

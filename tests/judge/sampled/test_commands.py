@@ -195,7 +195,7 @@ def test_common_random_numbers_narrow_a_difference(model):
 
 
 def test_compare_ranks_by_value(tmp_path):
-    asked = {"steps": 50_000, "seeds": 5, "no_model": True, "length": 1}
+    asked = {"steps": 500_000, "seeds": 5, "no_model": True, "length": 1}
     asked |= {"tail": [0, 50], "out": tmp_path / "s.db"}
     found = mcframe.compare("book-5x5", **asked)
     assert found.to_dict()["codes"]["verdicts"] == ["winner-value"]
