@@ -4,6 +4,7 @@ from mcframe._util.errors import InputError
 from mcframe.api.evaluating import evaluate
 from mcframe.api.grading import grade
 from mcframe.api.opening import load_world
+from mcframe.api.recording import record
 from mcframe.api.running import resume, run
 from mcframe.api.solving import solve
 from mcframe.book import figure
@@ -12,8 +13,10 @@ from mcframe.report.make_env import make_env
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Interrupted, Result
 from mcframe.results.solution import Solution
+from mcframe.storage.logs.writing import write_log
 from mcframe.study.comparing import compare, load
 from mcframe.study.comparison import Comparison
+from mcframe.worlds.log.world import Log
 from mcframe.worlds.model.from_step.tabulating import tabulated
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.sampled.sources import Simulator
@@ -24,6 +27,7 @@ __all__ = [
     "Evaluation",
     "InputError",
     "Interrupted",
+    "Log",
     "Mark",
     "Marks",
     "Model",
@@ -38,8 +42,10 @@ __all__ = [
     "load",
     "load_world",
     "make_env",
+    "record",
     "resume",
     "run",
     "solve",
     "tabulated",
+    "write_log",
 ]

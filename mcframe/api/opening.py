@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
+from mcframe.api.loading import in_file, is_path
 from mcframe.messages import Message, suggestion, translatable, translated
 from mcframe.plugin import WorldSource
 from mcframe.plugin.faults import asking
@@ -21,18 +22,19 @@ from mcframe.plugin.parameters import Parameters
 from mcframe.plugin.registry import Registry, installed
 from mcframe.worlds.language.parsing import parse_world, read_world, shipped_worlds
 from mcframe.worlds.language.source import WorldError
+from mcframe.worlds.log.world import Log, Logged
 from mcframe.worlds.model.model import Model, end_at_absorbing_states
 from mcframe.worlds.sampled.pilot import opened
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.world import Sampled
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, sampled_of
 
 
 class GymnasiumEnv(Protocol):
     observation_space: Any
 
 
-WorldLike = str | os.PathLike[str] | World | Model | Simulator | Environment | GymnasiumEnv
+WorldLike = str | os.PathLike[str] | World | Model | Simulator | Environment | Log | GymnasiumEnv
 
 RECOGNIZED_BYTES = 2**16
 
@@ -78,7 +80,7 @@ def open_world(
         usual = (
             "model"
             if isinstance(source, Model | Environment | Sampled)
-            else kind.replace("Sim", "sim")
+            else kind.replace("Sim", "sim").replace("Log", "log")
         )
         name = getattr(getattr(source, "spec", None), "id", usual)
         source = World(name=name, model=model, warnings=_faults(model))
@@ -132,7 +134,26 @@ def _model_from(made: Any, name: str, plugins: Callable[[], Registry]) -> Model 
             made = plugins().find(WorldSource, "gym").function(made)
     if isinstance(made, Simulator | Environment):
         return opened(made)
+    if isinstance(made, Log):
+        return opened_log(made)
     return made if isinstance(made, Model | Sampled) else None
+
+
+def opened_log(log: Log) -> Logged:
+    # pandas takes long to import.
+    from mcframe.storage.logs.reading import open_log
+
+    try:
+        return open_log(log)
+    except Refusal as fault:
+        raise in_file(os.fspath(log.table), fault) if is_path(log.table) else fault from None
+
+
+def _discounted(model: Model | Sampled, gamma: float) -> Model | Sampled:
+    """A log whose episodes were cut has a fault only until its discount is stated."""
+    if isinstance(model, Logged):
+        return replace(model, gamma=gamma, fault=None, log=replace(model.log, gamma=gamma))
+    return replace(model, gamma=gamma)
 
 
 def _faults(model: Model | Sampled) -> tuple[str, ...]:
@@ -208,8 +229,10 @@ def make_world(
             found=repr(made),
         )
     own_gamma = parameters.gamma(model.gamma)
-    if (gamma := own_gamma if gamma is None else gamma) != model.gamma:
-        model = replace(model, gamma=gamma)
+    is_stated = gamma is not None or GAMMA.name in parameters.given
+    gamma = own_gamma if gamma is None else gamma
+    if gamma != model.gamma or (is_stated and isinstance(model, Logged)):
+        model = _discounted(model, gamma)
         model = end_at_absorbing_states(model) if isinstance(model, Model) else model
     return MadeWorld(
         name=name,
@@ -242,4 +265,9 @@ def _changed(
         (parameters := Parameters(world.name, changes, ())).check_all_taken()
         gamma = parameters.gamma(world.model.gamma) if gamma is None else gamma
         world = replace(world, changes=every)
-    return world if gamma is None else replace(world, model=replace(world.model, gamma=gamma))
+    if gamma is None:
+        return world
+    model = _discounted(world.model, gamma)
+    return replace(
+        world, model=model, warnings=_faults(model) if sampled_of(world) else world.warnings
+    )

@@ -10,6 +10,7 @@ from mcframe.plugin.kinds import Algorithm, Metric, PolicyType, VisitStrategy, W
 from mcframe.plugin.measured import Exact, Snapshot
 from mcframe.plugin.options import Option, Setup, Table
 from mcframe.plugin.protocol import Rng, Run
+from mcframe.worlds.log.world import Log
 from mcframe.worlds.model.from_step.tabulating import tabulated
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.process import Labels
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "Ints",
     "Labels",
+    "Log",
     "Metric",
     "Model",
     "Option",

@@ -35,7 +35,7 @@ class RunSaver:
             if self.ours:
                 # Whoever took the name has kept our file, and we go on in that.
                 kept = (p for p in _followed(path).parent.iterdir() if version_of(p) == self.ours)
-                self.path = next(kept, None) or _unused_beside(path)
+                self.path = next(kept, None) or unused_beside(path)
                 move = Finding(
                     "saved-elsewhere",
                     "Another run has taken {path}, so this one is saved as {kept}.",
@@ -43,7 +43,7 @@ class RunSaver:
                     kept=str(self.path),
                 )
             else:
-                older = path.resolve().replace(_unused_beside(path))
+                older = path.resolve().replace(unused_beside(path))
                 move = Finding(
                     "kept-older-run",
                     "{path} held another run, which is kept as {kept}.",
@@ -73,7 +73,7 @@ def version_of(path: Path) -> Version | None:
     return None
 
 
-def _unused_beside(path: Path) -> Path:
+def unused_beside(path: Path) -> Path:
     """It is made at once, so that no other run can choose the same."""
     path = _followed(path)
     for number in count(1):

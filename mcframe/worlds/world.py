@@ -11,6 +11,7 @@ from mcframe._util.display import Pictured
 from mcframe._util.errors import Refusal
 from mcframe.messages import translatable
 from mcframe.worlds.grid import Grid, exit_cells
+from mcframe.worlds.log.world import Logged
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.process import Gives
 from mcframe.worlds.sampled.world import Sampled
@@ -53,6 +54,12 @@ def gives(world: World, what: Gives) -> bool:
 
 def require(world: World, what: Gives) -> None:
     """The one place where a command is refused for what its world doesn't give."""
+    if not gives(world, what) and gives(world, Gives.EPISODES):
+        raise Refusal(
+            "{name} is a log: it has no probabilities, and can't be played. `check`, `evaluate` "
+            "and `run` work on it.",
+            name=world.name,
+        )
     if not gives(world, what):
         raise Refusal(LACKS[what], name=world.name)
 
@@ -71,6 +78,11 @@ def model_of(world: World) -> Model | None:
 def sampled_of(world: World) -> Sampled | None:
     """The states that were met, where the world has no model."""
     return None if gives(world, Gives.PROBABILITIES) else cast(Sampled, world.model)
+
+
+def logged_of(world: World) -> Logged | None:
+    """The recorded episodes, where the world is a log."""
+    return cast(Logged, world.model) if gives(world, Gives.EPISODES) else None
 
 
 def on_exits(world: World) -> Bools:

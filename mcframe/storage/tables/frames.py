@@ -101,7 +101,7 @@ def _read_parquet(path: Path, most_bytes: int) -> Frame:
     from pyarrow import parquet
 
     with parquet.ParquetFile(path) as file:
-        if file.metadata.num_rows * file.metadata.num_columns > most_bytes:
+        if 4 * file.metadata.num_rows * file.metadata.num_columns > most_bytes:
             raise Refusal(TOO_LARGE, most=most_bytes)
         frame = file.read().to_pandas()
     return frame.reset_index() if any(frame.index.names) else frame

@@ -106,10 +106,10 @@ def write_policy(path: Path, world: World, policy: Floats) -> None:
     headings, cells = _state_columns(world)
     is_sure = bool(np.isin(policy, (0, 1)).all())
     writer = csv.writer(text := io.StringIO())
-    writer.writerow([*map(_inert, headings), "action", *["probability"] * (not is_sure)])
+    writer.writerow([*map(inert, headings), "action", *["probability"] * (not is_sure)])
     for state, action in np.argwhere(policy > 0).tolist():
         chance = [] if is_sure else [float(policy[state, action])]
-        writer.writerow([*map(_inert, (*cells[state], model.actions[action])), *chance])
+        writer.writerow([*map(inert, (*cells[state], model.actions[action])), *chance])
     with files.replacing(path) as file:
         file.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
 
@@ -126,7 +126,7 @@ def _state_columns(world: World) -> tuple[Sequence[str], list[tuple[Any, ...]]]:
     return headings, [parts + ("",) * (width - len(parts)) for parts in cells]
 
 
-def _inert(cell: object) -> str:
+def inert(cell: object) -> str:
     """Text that a spreadsheet won't take for a formula, wherever it splits the line."""
     text = str(cell)
     if re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", text) and parse_number(text) is not None:

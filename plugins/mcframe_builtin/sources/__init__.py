@@ -3,7 +3,7 @@
 import re
 
 from mcframe.plugin import WorldSource, hookimpl
-from mcframe_builtin.sources import arrays, cassandra, garnet, python, racetrack
+from mcframe_builtin.sources import arrays, cassandra, garnet, logs, python, racetrack
 
 
 @hookimpl
@@ -42,6 +42,20 @@ def mcframe_plugins() -> list[WorldSource]:
                 rb"|\A(\"?[0-3](\.0*)?\"?[,;\t ] ?)++\"?[0-3](\.0*)?\"?\r?$"
                 rb"|\A\d+ *, *\d+\s+[#.SF]{2}|\A\d+ *\r?\n\d+ *\r?\n[XSG ]{2}"
             ).search,
+        ),
+        WorldSource(
+            "log",
+            logs.log,
+            "Recorded episodes, with a row for each step: CSV, Parquet or JSON lines",
+            options=logs.OPTIONS,
+            recognizes=re.compile(
+                rb"(?im)^(?=.*[,;\t|])(?=.*\baction\b)(?=.*\breward\b)[^#]|\APAR1"
+            ).search,
+        ),
+        WorldSource(
+            "minari",
+            logs.minari,
+            "A Minari dataset on this computer, as minari:toy/lake-v0",
         ),
         WorldSource(
             "garnet",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mcframe.plugin import Environment, InputError, Model, Simulator, UserFile, words
+from mcframe.plugin import Environment, InputError, Log, Model, Simulator, UserFile, words
 
 
 def py(argument: str, with_parameters: Callable[..., Any]) -> Any:
@@ -25,7 +25,7 @@ def py(argument: str, with_parameters: Callable[..., Any]) -> Any:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(_with_its_line(error, file.path)) from error
-    if not (isinstance(made, Model | Simulator | Environment) or hasattr(made, "reset")):
+    if not (isinstance(made, Model | Simulator | Environment | Log) or hasattr(made, "reset")):
         raise InputError(
             words(
                 "`world()` in {path} must return a Model, a Simulator or a "

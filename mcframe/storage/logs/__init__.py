@@ -1,0 +1,1 @@
+"""Logs of episodes, read and written. Reading needs pandas, which takes long to import."""

@@ -1,0 +1,1 @@
+"""Episodes that were already played, as a world."""
