@@ -13,6 +13,7 @@ from scipy.stats import binom, norm
 import mcframe
 from benchmarks.measure import Rows
 from mcframe import Model
+from mcframe.api.estimating import STEPS_A_PAIR
 from mcframe.judge.exact.optimal import optimum
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.judge.sampled.judging import judge
@@ -22,7 +23,7 @@ from mcframe.worlds.policies import epsilon_greedy, start_value
 FIRST_SEED, WORLDS = 10_000, 72
 # The largest budget is tried on every third world.
 BUDGETS = {10**4: 1, 10**5: 1, 10**6: 1, 10**7: 3}
-WITHIN_WORLDS = 20
+WITHIN_WORLDS = 25
 SMALL_GRIDS = (
     *("book-3x3", "book-5x5", "book-5x5-dense", "book-5x5-mild", "cliff", "cs188-book"),
     *("cs188-bridge", "cs188-discount", "dyna-maze", "four-rooms", "frozen-lake", "ice"),
@@ -148,9 +149,12 @@ def trial(family: Family, seed: int, budget: int) -> Trial:
 
 def trial_within(family: Family, seed: int) -> Trial:
     """A real run. One that spends its budget before it is sure counts as having no bound."""
-    rng = np.random.default_rng([seed, FAMILIES.index(family), 1])
-    model, within = family(rng, 10**5).model, rng.choice(["1%", "3%", "10%"])
-    result = mcframe.run(model, no_model=True, within=within, steps=2_000_000, seed=seed)
+    key = [seed, FAMILIES.index(family), 1]
+    # What is rare is set by the steps that the earliest look may judge with.
+    budget = family(np.random.default_rng(key), 1).model.available.sum() * STEPS_A_PAIR // 2
+    rng = np.random.default_rng(key)
+    model, within = family(rng, budget).model, rng.choice(["1%", "3%", "10%"])
+    result = mcframe.run(model, no_model=True, within=within, steps=5_000_000, seed=seed)
     if result.stopped != "within":
         return Trial(None, None)
     return _checked(result.estimate, model, result.greedy_policy)

@@ -16,7 +16,8 @@ from mcframe.results.result import Result
 from mcframe.worlds.policies import start_value
 from mcframe.worlds.world import World
 
-FIRST_LOOK = 2**15
+# A stop rests on enough samples to have shown a pair's rarer outcomes.
+STEPS_A_PAIR, LATEST_FIRST_LOOK = 4000, 2**22
 
 
 def by_samples(
@@ -53,7 +54,13 @@ class Stopping:
         clock, before = self.learner.clock, self._steps
         self._steps = clock.steps
         has_doubled = clock.steps.bit_length() > before.bit_length()
-        return has_doubled and clock.steps >= FIRST_LOOK and clock.progress() <= 0.5
+        if not has_doubled or self._grader:
+            return has_doubled
+        n_pairs = int(self.learner.action_index.used.sum())
+        return (
+            clock.steps >= min(STEPS_A_PAIR * n_pairs, LATEST_FIRST_LOOK)
+            and clock.progress() <= 0.5
+        )
 
     def is_met(self, result: Result, is_last: bool = False) -> bool:
         gap: float | None

@@ -20,6 +20,8 @@ from mcframe.worlds.world import World, known_model, sampled_of
 # With fewer effective samples, the scatter of unequal weights is no guide to the error.
 ENOUGH_WEIGHTED = 100
 FEW_EPISODES = 30
+# An outcome that was seen k times may be expected k + 1.96√k times, and about this many more.
+RARE_MARGIN = 2.6
 # Of the largest value: more than rounding and the default tail leave out.
 NEGLIGIBLE = 1e-6
 
@@ -112,6 +114,9 @@ def _precision(
     if shows.any():
         notes.append(_about_cuts(world, learner, shows, float(bias[shows].max())))
     margins = stdtrit(np.maximum(sizes - 1, 1), 0.975) * errors
+    if isinstance(learner, GrowingLearner):
+        _, lowest, highest = learner.ports.rewards
+        margins += RARE_MARGIN * max(highest - lowest, 0) / np.maximum(sizes, 1)
     if known is not None and is_mean:
         true_errors, true_margins = _from_model(world, learner, known)
         is_usable = ~collapsed & np.isfinite(estimates)

@@ -114,7 +114,9 @@ def along(lines: Sequence[Line], measure: Measure, x: str) -> list[Series]:
             )
         counts = [run["curve"][x] for run, _ in runs]
         # A run that stopped by itself would have stayed as it was.
-        ends = [run["curve"][x][-1] for run, _ in runs if run["stopped"] != "stable"]
+        ends = [
+            run["curve"][x][-1] for run, _ in runs if run["stopped"] not in ("stable", "within")
+        ]
         points = shared_points(counts, min(ends, default=max(own[-1] for own in counts)))
         places = (np.searchsorted(own, points, side="right") - 1 for own in counts)
         seeds = np.array([v[at] for (_, v), at in zip(runs, places, strict=True)])

@@ -9,7 +9,7 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe.judge.exact.optimal import Optimum, UnboundedError, optimum
 from mcframe.judge.exact.policy_values import evaluate_policy
-from mcframe.judge.sampled.intervals import Interval
+from mcframe.judge.sampled.intervals import FEWEST, Interval
 from mcframe.judge.sampled.measured import Measured
 from mcframe.messages import Finding, Message
 from mcframe.worlds.model.model import Model
@@ -29,6 +29,12 @@ class NoBound(Exception):
         self.finding = Finding(
             code, "Can't tell how far that is from the best, because {reason}", reason=reason
         )
+
+
+def too_few_samples() -> NoBound:
+    return NoBound(
+        "no-bound-few-samples", Message("most actions have too few samples. Give more --steps.")
+    )
 
 
 class GapBound(NamedTuple):
@@ -95,7 +101,9 @@ def optimum_interval(measured: Measured, policy: Floats, rng: np.random.Generato
 
 
 def _checked_optimum(measured: Measured, policy: Floats) -> Floats:
-    """The measured model's best values, unless untried pairs or a paying loop could upset them."""
+    """The measured model's best values, unless a lack of samples or a loop could upset them."""
+    if np.median(measured.samples[measured.samples > 0]) < FEWEST:
+        raise too_few_samples()
     low = measured.model("low")
     best = best_of(low).values
     if measured.gamma == 1 and not measured.limit:

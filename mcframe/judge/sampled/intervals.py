@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv, ndtri, stdtrit
 
 from mcframe._util.arrays import Floats
 
@@ -35,6 +34,9 @@ def mean_interval(
 
 def _upper_end(samples: Floats, highest: float) -> float:
     """The mean under Dirichlet(1, …, 1) weights has known moments. A gamma is fitted to three."""
+    # It takes long to import, and an exact evaluation doesn't need it.
+    from scipy.special import gammaincinv, ndtri, stdtrit
+
     below, n = np.append(samples - highest, 0), len(samples) + 1
     if not (scale := -float(below.min())):
         return float(highest)

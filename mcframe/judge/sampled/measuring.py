@@ -4,7 +4,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints
 from mcframe.judge.exact.optimal import optimum
-from mcframe.judge.sampled.bounds import NoBound
+from mcframe.judge.sampled.bounds import NoBound, too_few_samples
 from mcframe.judge.sampled.counts import NO_COUNTS, Counts, merged
 from mcframe.judge.sampled.estimate import Ends
 from mcframe.judge.sampled.kernel import FIRST
@@ -28,11 +28,8 @@ def measure(
 ) -> Measured:
     """`played` shows which states matter most. The sampler may be left following another policy."""
     _check_size(sampler, NO_COUNTS)
-    if sampler.available.sum() > budget and sampler.starts_anywhere:
-        raise NoBound(
-            "no-bound-few-samples",
-            Message("there are too few steps to try every action. Give more --steps."),
-        )
+    if sampler.available.sum() > budget or not len(played.rows):
+        raise too_few_samples()
     gather = _stepped if sampler.starts_anywhere else _explored
     counts, starts = gather(sampler, sampler.steps + budget, played)
     _check_size(sampler, counts)

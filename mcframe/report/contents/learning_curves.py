@@ -1,9 +1,13 @@
 """How one run went, as a curve."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from mcframe._util.arrays import Floats
+from mcframe.judge.sampled.estimate import Ends
 from mcframe.messages import words
-from mcframe.report.blocks import Curve, Line, Report
+from mcframe.report.blocks import Curve, Line, Medium, Only, Report
 from mcframe.results.result import Result, thinned
 from mcframe.worlds.world import known_model
 
@@ -33,8 +37,8 @@ def start_values(result: Result) -> Report:
         with np.errstate(invalid="ignore"):
             lines.append(Line(label, steps, earned @ weights[starts]))
         levels.append((words("optimal"), float(grade.optimal_values[starts] @ weights[starts])))
-    if (found := result.estimate) and found.value is not None:
-        levels.append((words("its last greedy policy, in fresh episodes"), found.value))
+    if found := result.estimate:
+        lines += _fresh(found.value, found.interval, steps)
     names = words("Learning curve"), words("Steps"), words("value at the start")
     yield Curve(*names, lines, levels=levels)
 
@@ -49,5 +53,17 @@ def returns(result: Result) -> Report:
     totals = np.r_[0, result.returns.cumsum(), [shot.total_reward for shot in later]]
     ends = np.unique(np.linspace(0, result.episodes, STRETCHES + 1).round())
     line = Line("", ends[1:], np.diff(np.interp(ends, counts, totals)) / np.diff(ends))
+    fresh = (
+        _fresh(found.reward, found.reward_interval, line.x) if (found := result.estimate) else []
+    )
     names = words("Returns while learning"), words("Episodes"), words("Return per episode")
-    yield Curve(*names, [line], x_scale="linear")
+    yield Only(Medium.TERMINAL, [curve := Curve(*names, [line], x_scale="linear")])
+    yield Only(Medium.GRAPHIC, [replace(curve, lines=[line, *fresh])])
+
+
+def _fresh(value: float | None, interval: Ends | None, x: Floats) -> list[Line]:
+    """What the last policy earns in fresh episodes, as a level with its interval."""
+    if value is None or interval is None:
+        return []
+    label, band = words("greedy at the end (95%)"), np.outer(interval, [1.0, 1.0])
+    return [Line(label, x[[0, -1]], np.full(2, value), 2, band)]

@@ -1,6 +1,7 @@
 """A study's measures as curves: against steps, episodes or a number that was swept."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +37,21 @@ def study_curves(comparison: Comparison) -> Report:
         spans_decades = points.min() > 0 and points.max() > 30 * points.min()
         is_log = not is_recorded if x in COUNTS else spans_decades
         title = panel.problem[:60] if has_titles else ""
-        yield _curve(panel, title, x, chart, chart.log or ("x" if is_log else "none"), labels)
+        curve = _curve(panel, title, x, chart, chart.log or ("x" if is_log else "none"), labels)
+        yield _side_by_side(curve) if x in COUNTS and panel.measure in ESTIMATED else curve
+
+
+def _side_by_side(curve: Curve) -> Curve:
+    """Only a run's last policy has an estimate, so each method is a short level with its band."""
+    lines = [
+        line._replace(
+            x=place + np.array([-0.4, 0.4]),
+            y=line.y.repeat(2, axis=-1),
+            band=None if line.band is None else line.band.repeat(2, axis=-1),
+        )
+        for place, line in enumerate(curve.lines, 1)
+    ]
+    return replace(curve, x_label=words("Method"), lines=lines, x_scale="linear")
 
 
 def _panels(comparison: Comparison, x: str) -> list[Panel]:
@@ -100,7 +115,7 @@ def _curve(
         levels=[("", 0.0)]
         if measure.name in ("bias", "reachable_gap") and y_scale != "log"
         else [],
-        has_markers=x not in COUNTS or measure in ESTIMATED,
+        has_markers=x not in COUNTS,
     )
 
 
