@@ -150,7 +150,7 @@ def trial(family: Family, seed: int, budget: int) -> Trial:
 def trial_within(family: Family, seed: int) -> Trial:
     """A real run. One that spends its budget before it is sure counts as having no bound."""
     key = [seed, FAMILIES.index(family), 1]
-    # What is rare is set by the steps that the earliest look may judge with.
+    # What is rare is set by a pair's samples at the earliest look: about half of its steps.
     budget = family(np.random.default_rng(key), 1).model.available.sum() * STEPS_A_PAIR // 2
     rng = np.random.default_rng(key)
     model, within = family(rng, budget).model, rng.choice(["1%", "3%", "10%"])

@@ -21,12 +21,16 @@ STEPS_A_PAIR, LATEST_FIRST_LOOK = 4000, 2**22
 
 
 def by_samples(
-    result: Result, learner: Learner, within: Within | None = None, is_last: bool = True
+    result: Result,
+    learner: Learner,
+    spent: int = 0,
+    within: Within | None = None,
+    is_last: bool = True,
 ) -> Judged:
-    """It takes no more steps than learning did. Looks at doubling steps each take half."""
+    """With the steps that earlier looks have `spent`, it takes no more than learning did."""
     world, settings = result.world, learner.settings
     sampler = sampler_of(world.model, (settings.seed, result.steps), not settings.interpret)
-    budget = result.steps // 2 if within else min(result.steps, usual_steps(sampler))
+    budget = result.steps - spent if within else min(result.steps, usual_steps(sampler))
     seen = NO_RANGE
     if isinstance(learner, GrowingLearner):
         _, lowest, highest = learner.ports.rewards.tolist()
@@ -42,7 +46,7 @@ class Stopping:
         self.world, self.learner = world, learner
         self.within = Within.parsed(learner.settings.within)
         self.judged: Judged | None = None
-        self._steps = learner.clock.steps
+        self._steps, self._spent = learner.clock.steps, 0
         if self._grader is None and (no_bound := obstacle(world.model)):
             raise Refusal(
                 "--within needs a bound on the gap, and there can be none, because {reason}",
@@ -67,7 +71,8 @@ class Stopping:
         if grader := self._grader:
             gap = grader.grade(result.greedy).start_gap
             return gap <= self.within.allowed(start_value(grader.model, grader.optimum.values))
-        judged = by_samples(result, self.learner, self.within, is_last)
+        judged = by_samples(result, self.learner, self._spent, self.within, is_last)
+        self._spent += judged.estimate.steps
         gap, value = judged.estimate.gap_bound, judged.estimate.value
         is_met = gap is not None and gap <= self.within.allowed(value or 0)
         self.judged = judged if is_met or is_last else None

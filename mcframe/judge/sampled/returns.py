@@ -125,7 +125,8 @@ def _horizon(sampler: Sampler, budget: int) -> int:
     if limit and (limit <= most or sampler.gamma == 1):
         return min(limit, max(1, budget))
     if sampler.gamma == 1:
-        return most
+        # One cut episode would leave no value at all.
+        return max(most, min(budget // 4, PROBE_STEPS))
     negligible = min(max(10 / max(1, budget), 1e-7), 1e-3)
     short, long = min(max(1, fade(sampler.gamma, negligible)), most), min(PROBE_STEPS, most)
     probes = (sampler.episodes(sampler.seeds(1), long, long).rows for _ in range(PROBES))
