@@ -167,7 +167,7 @@ def _as_met(
         raise Refusal(STATE_DOES_NOT_FIT, name="catalog") from None
     known = dict(zip(live.actions, live.controls, strict=True))
     controls = [*map(known.get, undone.world.actions, undone.world.controls)]
-    met = replace(undone.world, source=live.source, examples=examples, controls=controls)
+    met = replace(undone.world, source=live.source, pilot=live.pilot, examples=examples, controls=controls)
     return met, [*map(undone.snapshot, history)]
 
 

@@ -77,6 +77,12 @@ def places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
             ("scout", run._focus, "state starts" if run._focus.share else ""),
             ("estimates", estimates, "start_weights" if estimates.forgives else ""),
         ]
+        if run._paired.is_on:
+            parts += [
+                ("paired", run._paired, "state action size rounds turn first_episode chance"),
+                ("scout", run._focus, "action"),
+                ("episode", learner.episode, "states actions pairs rewards n_steps state fate"),
+            ]
     else:
         evidence = run._evidence
         parts += [
@@ -116,11 +122,29 @@ def _check_indices(learner: Learner) -> None:
         and 0 <= focus.starts <= learner.clock.episodes
         and (focus.state == ANY or focus.state in np.flatnonzero(policy.n_actions))
         and (learner.twisters is None or np.isin(learner.twisters["pos"], range(625)).all())
+        and _is_round_sound(learner)
         and _is_sound(policy.filled)
         and _is_sound(policy.estimates.sampled)
         and 0 <= learner.clock.episodes <= learner.clock.steps < 2**62
     ):
         raise Refusal("its learner's arrays contradict each other.")
+
+
+def _is_round_sound(learner: Learner) -> bool:
+    paired, episode, n_actions = (
+        _control(learner)._paired,
+        learner.episode,
+        learner.policy.n_actions,
+    )
+    states, n = np.append(episode.states, [episode.state, paired.state]), episode.n_steps
+    return bool(
+        0 <= n <= len(episode.states)
+        and ((states >= 0) & (states < len(n_actions))).all()
+        and ((episode.actions[:n] >= 0) & (episode.actions[:n] < n_actions[states[:n]])).all()
+        and (episode.pairs[:n] == states[:n] * episode.width + episode.actions[:n]).all()
+        and 0 <= paired.action <= paired.size <= episode.width
+        and 0 <= paired.turn < 2**62
+    )
 
 
 def _is_sound(worklist: Worklist) -> bool:

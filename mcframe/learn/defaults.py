@@ -4,19 +4,20 @@ import math
 from dataclasses import replace
 
 from mcframe.plugin import Setup
+from mcframe.worlds.process import Gives
 from mcframe.worlds.sampled.world import Sampled
 
 LEAST_STEPS, MOST_STEPS = 50_000_000, 1_000_000_000
 EPISODES_A_PAIR = 100
 # Steps are slower in a large world, and its adaptive episodes are shorter.
 LARGE_STEPS, STEPS_A_PAIR = 150_000_000, 2000
-# With no model: for a simulator that compiles, and for steps that run in Python.
-SIMULATED_STEPS, PYTHON_STEPS = 100_000_000, 2_000_000
+# With no model: for a simulator that compiles, one that runs in Python, and an environment.
+COMPILED_STEPS, SIMULATED_STEPS, PLAYED_STEPS = 50_000_000, 4_000_000, 2_400_000
 # In Python, an episode's start costs about as much as so many steps.
 STEPS_A_START = 6
 LONGEST = 2000
 SHORT = 20
-ALPHA = 0.1
+ALPHA, MERGED_EPSILON = 0.1, 0.2
 # About how much slower a step is when it can't be compiled.
 INTERPRETED = 100
 
@@ -53,11 +54,22 @@ def without_model(
     """Only the pilot's states are known, so the horizon comes from γ and the limit alone."""
     horizon = min(fade(usual.gamma, 1e-3), LONGEST) if usual.gamma < 1 else world.limit or LONGEST
     length = SHORT if exploring_starts else world.limit or max(usual.length, SHORT * 10)
-    budget = SIMULATED_STEPS if is_fast else PYTHON_STEPS if can_compile else usual.steps
+    in_python = SIMULATED_STEPS if Gives.STEPS in world.gives else PLAYED_STEPS
+    budget = COMPILED_STEPS if is_fast else in_python if can_compile else usual.steps
+    ends = not world.pilot or world.pilot.has_ended
     if world.pilot and can_compile and not is_fast:
         share = world.pilot.length / (world.pilot.length + STEPS_A_START)
         budget = int(round(budget * share, -5))
-    return replace(usual, length=length, tail=horizon, steps=budget, is_large=True, has_model=False)
+    return replace(
+        usual,
+        length=length,
+        tail=horizon,
+        steps=budget,
+        is_large=True,
+        has_model=False,
+        ends=ends,
+        merges=world.merges,
+    )
 
 
 def prediction_tail(gamma: float) -> int:

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mcframe._util.errors import PluginError
+from mcframe._util.errors import PluginError, Refusal
 from mcframe.learn import checkpoint
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.arrangement import Arrangement
@@ -78,15 +78,20 @@ class GrowingLearner(Learner):
             "catalog.states": order[0],
             "catalog.actions": order[1],
             "catalog.examples": encoded(examples),
-            "turns.size": np.array(self.run._turns.size),
+            "turns.sizes": np.array([self.run._turns.first_size, self.run._turns.size]),
             "world.rewards": self.ports.rewards,
         }
 
     def load(self, state: Mapping[str, NDArray[Any]]) -> None:
         checkpoint.load_state(self, state)
         turns = self.run._turns
-        self.run.n_pairs = turns.size = min(max(1, int(state.get("turns.size", 2**62))), turns.size)
-        self.ports.rewards[:] = state.get("world.rewards", self.ports.rewards)
+        try:
+            sizes = np.clip(state.get("turns.sizes", [turns.size] * 2), 1, turns.size)
+            turns.first_size, turns.size = map(int, sizes)
+            self.ports.rewards[:] = state.get("world.rewards", self.ports.rewards)
+        except (TypeError, ValueError):
+            raise Refusal(checkpoint.STATE_DOES_NOT_FIT, name="turns") from None
+        self.run.n_pairs = turns.size
 
     @property
     def has_seen_nothing(self) -> bool:
@@ -96,6 +101,9 @@ class GrowingLearner(Learner):
 
     def _is_built_in(self) -> bool:
         return False
+
+    def _merges_states(self) -> bool:
+        return self.model.merges
 
     def _layout(self) -> ActionIndex:
         return ActionIndex(self.catalog.allowed(self.room))
@@ -167,7 +175,7 @@ class GrowingLearner(Learner):
     def _grow(self) -> None:
         self.stepper.update_examples()
         before, n = self.policy.probabilities.shape, self.stepper.n_states
-        state, turns, loop = checkpoint.save_state(self), self.run._turns.size, self.loop
+        state, turns, loop = checkpoint.save_state(self), self.run._turns, self.loop
         self.room *= 2 if len(self.catalog.keys) > self.room else 1
         self._assemble()
         for key, holder, name in checkpoint.places(self):
@@ -177,13 +185,16 @@ class GrowingLearner(Learner):
                 holder[name] = state[key].item()
         self.returns()[:] = state[checkpoint.RETURNS]
         checkpoint.list_unsettled(self)
+        # The dropped episode has overwritten some of the last one's steps.
+        self.episode.n_steps = 0
         if self.policy.width > before[1]:
             # The quick way to draw an action suits only rows of the full width.
             self.policy.explore_below[:] = STALE
         self.run._turns.met[0] = sum(map(len, self.catalog.offers[:n]))
         for new in range(n, len(self.catalog.keys)):
             self._admit(new)
-        self.run.n_pairs = self.run._turns.size = turns
+        self.run.n_pairs = self.run._turns.size = turns.size
+        self.run._turns.first_size = turns.first_size
         self.policy.improvements = loop.policy.improvements
         self.loop.pauses_on_improvement = loop.pauses_on_improvement
         if self._is_compiled:

@@ -18,6 +18,7 @@ from mcframe.learn.kernel.episode import UNLIMITED, Clock, Episode
 from mcframe.learn.kernel.estimates import Estimates
 from mcframe.learn.kernel.improving import ImprovingPolicy, RedrawnPolicy
 from mcframe.learn.kernel.loop import Loop
+from mcframe.learn.kernel.paired_starts import PairedStarts
 from mcframe.learn.kernel.policy import Policy
 from mcframe.learn.kernel.prediction import Prediction
 from mcframe.learn.kernel.rng import Rng
@@ -82,7 +83,10 @@ class Learner:
         parts = self.episode, self._turns(layout, rng), self.model.gamma, start
         self.run: Control | Prediction
         if isinstance(self.policy, ImprovingPolicy):
-            self.run = Control(*parts, self.policy, settings.focus or 0.0)
+            # With merged states, or a policy that remembers, equal states may have other futures.
+            meets = not (self._merges_states() or isinstance(self.policy, RedrawnPolicy))
+            paired = PairedStarts(self.episode, settings.starts == "paired", meets)
+            self.run = Control(*parts, self.policy, settings.focus or 0.0, paired)
         else:
             starts = np.flatnonzero(layout.n_actions * starts_everywhere(settings, self.model))
             self.run = Prediction(*parts, layout.pack(self._table("target")), starts, settings)
@@ -91,6 +95,9 @@ class Learner:
 
     def _is_built_in(self) -> bool:
         return self.settings.is_built_in
+
+    def _merges_states(self) -> bool:
+        return False
 
     def _layout(self) -> ActionIndex:
         """The states and slots that the kernel's arrays have room for."""

@@ -17,7 +17,7 @@ from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import Plugin, described
 from mcframe.plugin.registry import Registry
 from mcframe.worlds.process import Gives
-from mcframe.worlds.world import World, gives, sampled_of
+from mcframe.worlds.world import World, gives, model_of, sampled_of
 
 
 def resolve(given: Given, world: World, registry: Registry) -> Settings:
@@ -58,6 +58,10 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
     adaptive = _adaptive(asked, algo, setup)
     if (own_average := adaptive.pop("average")) and average == algo.average:
         average = own_average
+    if adaptive["starts"] == "paired" and visit and "visit" not in given:
+        # Later steps have no rivals with the same luck, so their samples would only add noise.
+        visit = registry.find(VisitStrategy, "initial")
+        plugins = [*plugins[:-1], visit]
     options = {plugin: _options(plugin, given, algo, setup) for plugin in plugins}
     with asking(described(algo)):
         own_episodes = algo.episodes and algo.episodes(replace(setup, options=options[algo]))
@@ -83,11 +87,17 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
 
 
 def with_usual_method(given: Given, world: World) -> dict[str, Any]:
-    """Exploring starts, or where the world has none, ε-greedy with an ε that falls."""
+    """Exploring starts, or where the world has none, ε-greedy.
+
+    ε falls, unless states are merged. Then it stays high: a policy that still slips keeps meeting
+    the edges of the bins, which a steady one would forget.
+    """
     if "algo" in given or "evaluate" in given or gives(world, Gives.STEPS):
         return dict(given)
-    is_open = not {"policy", "epsilon"} & {*given} and not any("." in name for name in given)
-    return {"algo": "egreedy", **({"policy": "decay"} if is_open else {}), **given}
+    is_open = not {"policy", "epsilon", "epsilon_end"} & {*given} and "." not in "".join(given)
+    merges = (sampled := sampled_of(world)) and sampled.merges
+    policy = {"epsilon": defaults.MERGED_EPSILON} if merges else {"policy": "decay"}
+    return {"algo": "egreedy", **(policy if is_open else {}), **given}
 
 
 def applicable(given: Given, registry: Registry) -> dict[str, Any]:
@@ -148,10 +158,12 @@ def _adaptive(asked: Given, algo: Algorithm, setup: Setup) -> dict[str, Any]:
     is_plain = setup.textbook or asked["tail"] is not None
     own = {
         name: None if is_plain else checked(name, _default(algo, name, None, setup))
-        for name in ("horizon", "focus", "average")
+        for name in ("horizon", "focus", "starts", "average")
     }
     if asked["start"] is not None:
         own["focus"] = None
+    if asked["visit"] is not None:
+        own["starts"] = None
     return own | drop_none({name: asked[name] for name in own})
 
 
@@ -174,6 +186,7 @@ def _setup(asked: Given, world: World, algo: Algorithm, can_compile: bool) -> Se
         textbook=asked["textbook"],
         options={},
         is_large=defaults.is_large(model.n_states, n_pairs, model.gamma),
+        ends=bool((known := model_of(world)) and known.ends.any()),
     )
     if sampled := sampled_of(world):
         is_fast = can_compile and isinstance(compiled_glue(sampled), Glue)
@@ -214,6 +227,8 @@ def _unused(given: Given, algo: Algorithm) -> list[str]:
     idle = [k for k, does in fixed.items() if not getattr(algo, k) and given.get(k, does) != does]
     if given.get("horizon") == "adaptive" and ("evaluate" in given or not algo.tail):
         idle.append("horizon")
+    if given.get("starts") == "paired" and not (algo.exploring_starts and algo.takes_focus):
+        idle.append("starts")
     if given.get("focus") and (not (algo.exploring_starts and algo.takes_focus)):
         idle.append("focus")
     if "evaluate" in given:

@@ -98,6 +98,13 @@ class Settings:
         low=0,
         high=0.95,
     )
+    starts: str | None = _setting(
+        EPISODES,
+        None,
+        "If paired, exploring starts try a state's actions on common random numbers.",
+        type=str,
+        choices=("single", "paired"),
+    )
     average: str = _setting(METHOD, None, "How samples are averaged.", type=str, choices=AVERAGES)
     alpha: float | None = _setting(
         METHOD, None, "A step size; implies --average constant.", type=float, low=1e-12, high=1

@@ -26,6 +26,7 @@ class Setup:
 
     A world `is_large` if the least default budget can't give each pair 100 full episodes.
     Unless it `has_model`, the counts are of the states met so far, and it counts as large.
+    `ends` is whether episodes can end, and `merges` whether bins or `observe` merge states.
     """
 
     n_states: int
@@ -38,6 +39,8 @@ class Setup:
     options: Mapping[str, Any]
     is_large: bool = False
     has_model: bool = True
+    ends: bool = True
+    merges: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ def mcframe_plugins() -> list[Algorithm]:
     defaults = {
         "horizon": large_worlds.horizon,
         "focus": large_worlds.focus,
+        "starts": large_worlds.starts,
         "average": large_worlds.average,
     }
     return [

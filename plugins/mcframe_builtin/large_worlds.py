@@ -11,7 +11,14 @@ def horizon(setup: Setup) -> str | None:
 
 
 def focus(setup: Setup) -> float | None:
-    return FOCUS if setup.is_large and setup.n_pairs > MANY_PAIRS else None
+    """Without a model the states may have no bound, so most of them hardly matter."""
+    is_vast = setup.n_pairs > MANY_PAIRS or not setup.has_model
+    return FOCUS if (setup.is_large and is_vast) or starts(setup) else None
+
+
+def starts(setup: Setup) -> str | None:
+    """Where nothing ends, a return sums many rewards, whose luck would drown a close call."""
+    return "paired" if not (setup.has_model or setup.ends or setup.merges) else None
 
 
 def average(setup: Setup) -> str | None:

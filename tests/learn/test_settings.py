@@ -19,6 +19,7 @@ UNUSUAL = {
     "tail": 2,
     "horizon": "adaptive",
     "focus": 0.5,
+    "starts": "paired",
     "average": "fresh",
     "alpha": 0.25,
     "textbook": True,

@@ -35,11 +35,18 @@ class Agent:
         self.ended = False
 
     def rollout(self, state: int = ANY, action: int = ANY) -> int:
+        episode = self._episode
+        last = episode.n_steps, episode.state, episode.fate
         state = self.begin(state)
         if action != ANY:
             self._first_action, self._is_first_chosen = int(action), True
             self._start_from(state, action)
-        self._walk(self.act(state), self._episode.horizon.steps)
+        if episode.follows_last and episode.meets:
+            self._check(state, self._first_action)
+            episode.replay(self._first_action, last)
+            self.over, self.ended = True, episode.fate == ENDS
+        else:
+            self._walk(self.act(state), episode.horizon.steps)
         self._episode.mark_samples()
         return self._episode.n_steps
 

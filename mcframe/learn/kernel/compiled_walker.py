@@ -14,6 +14,7 @@ from mcframe.learn.kernel.hints import call, index, not_inlined
 from mcframe.learn.kernel.rng import Rng, folded_product
 from mcframe.learn.kernel.samplers import START, Ports
 from mcframe.worlds.process import CUTS, ENDS, GOES_ON, MAX_REWARD
+from mcframe.worlds.sampled.chance import STEP_STRIDE
 from mcframe.worlds.sampled.draws import Draws
 from mcframe.worlds.sampled.walkers import SimulatorWalker
 
@@ -75,6 +76,7 @@ class CompiledWalker:
     def serve(self, request: int) -> int:
         if request < 0:
             return self.start(START - 1 - request) << 2
+        self.rng.source.counter[0] = self.ports.seed[0] + (self.t + 1) * STEP_STRIDE
         reward, ends = self.advance(self.state, self.actions[self.number, request], self.rng)
         if not abs(reward) <= MAX_REWARD:
             raise ValueError

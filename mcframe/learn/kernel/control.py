@@ -8,6 +8,7 @@ from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.focused_starts import FocusedStarts
 from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.improving import ImprovingPolicy
+from mcframe.learn.kernel.paired_starts import PairedStarts
 from mcframe.learn.kernel.turns import Turns
 
 # A schedule moves on in ticks of this share of the budget, so that rows are seldom filled anew.
@@ -23,11 +24,13 @@ class Control(Agent):
         start: tuple[int, int],
         policy: ImprovingPolicy,
         focus: float,
+        paired: PairedStarts,
     ) -> None:
         super().__init__(episode, turns, gamma, start)
         self._policy = policy
         self._estimates = policy.estimates
         self._focus = FocusedStarts(episode, policy, focus, gamma)
+        self._paired = paired
         self._row_before = np.zeros(policy.width)
         self._whole_policy = np.zeros(policy.probabilities.shape)
         self.q: Floats = policy.q
@@ -35,6 +38,8 @@ class Control(Agent):
         self.best: Ints = read_only(policy.best.view(np.int32))
 
     def exploring_start(self) -> tuple[int, int]:
+        if self._paired.is_on:
+            return self._paired_start()
         if self._focus.is_due(self.episode):
             return self._focus.choose()
         return self.pair_in_turn(self.episode - self._focus.starts)
@@ -60,7 +65,7 @@ class Control(Agent):
         self._estimates.nudge(state, self._pair(state, action), error)
 
     def improve(self) -> float:
-        return self._policy.improve()
+        return 0.0 if self._paired.holds_improvement() else self._policy.improve()
 
     def forget(self) -> None:
         for pair in range(len(self._estimates.q)):
@@ -80,6 +85,18 @@ class Control(Agent):
                 changed |= self._row_before[action] != policy.probabilities[state, action]
         return changed
 
+    @not_inlined
+    def _paired_start(self) -> tuple[int, int]:
+        paired = self._paired
+        if not paired.is_open():
+            if self._focus.is_due(paired.rounds):
+                state = self._focus.choose()[0]
+            else:
+                state = self.pair_in_turn(paired.turn)[0]
+                paired.turn += int(self.n_actions[state])
+            paired.open(state, self.episode)
+        return paired.next_start()
+
     def _start_from(self, state: int, action: int) -> None:
         if self._estimates.forgives:
             self._estimates.forgive(self._pair(state, action), action == self._policy.best[state])
@@ -89,10 +106,14 @@ class Control(Agent):
         if self._policy.has_moved:
             self.n_pairs = self._turns.widen(self.episode)
         self._policy.keep_time(self.progress, TICK)
-        self._estimates.open_episode(self.episode)
+        self._estimates.open_episode(
+            self._paired.first_episode if self._paired.is_open() else self.episode
+        )
 
     def _close_episode(self) -> None:
-        if self._focus.is_out:
+        if self._paired.is_out:
+            self._paired.close_episode()
+        if self._focus.action == self.actions[0]:
             self._focus.move_on()
 
     @not_inlined

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mcframe._util.arrays import Floats, read_only
 from mcframe.learn.defaults import fade
 from mcframe.learn.kernel.bound import Bound
-from mcframe.learn.kernel.hints import index
+from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.horizon import Horizon
 from mcframe.learn.kernel.policy import Policy
 from mcframe.learn.kernel.reward_totals import RewardTotals
@@ -72,13 +72,15 @@ class Episode:
         self.n_marked = 0
         self.state = 0
         self.fate = ENDS
+        # Whether it has the same luck as the last episode, and may then join that one's path.
+        self.follows_last = self.meets = False
 
     def begin(self, state: int) -> None:
         self.state = state
         self.n_steps = 0
         self.fate = GOES_ON
         self.totals.starts[index(state)] += 1
-        if self.horizon.adapts:
+        if self.horizon.adapts and not self.follows_last:
             self.horizon.plan(self.clock.steps)
 
     def is_over(self) -> bool:
@@ -107,6 +109,35 @@ class Episode:
             self.clock.cut_episodes += 1
         if self.horizon.adapts and fate == ENDS:
             self.horizon.note_ending(t)
+
+    @not_inlined
+    def replay(self, first_action: int, last: tuple[int, int, int]) -> None:
+        """As `walk`, over the last episode's steps, which had the same random numbers.
+
+        Once it is in the same state at the same time, the rest would be the same, so it is kept.
+        `last` is how many steps that episode had, its final state and its fate.
+        """
+        t, state, action, fate = 0, index(self.state), first_action, GOES_ON
+        while fate == GOES_ON and t < self.horizon.steps:
+            if t and t < last[0] and state == self.states[t]:
+                break
+            action = self.policy.act(state) if t else first_action
+            pair = index(state * self.width + action)
+            self.states[t], self.actions[t], self.pairs[t] = state, action, pair
+            self.policy.note(t, state, action)
+            state, self.rewards[t], fate = self.sampler.step(pair)
+            t += 1
+        self.clock.steps += t
+        if fate == GOES_ON and t < last[0]:
+            t, state, fate = last
+        self.n_steps, self.state, self.fate = t, state, fate
+        self.clock.cut_episodes += fate != ENDS
+        earned = discounted = 0.0
+        for step in range(t):
+            earned += self.rewards[step]
+            discounted += self.discounts[min(step, len(self.discounts) - 1)] * self.rewards[step]
+        self.totals.in_episode += earned
+        self.totals.total_return += discounted
 
     def mark_samples(self) -> None:
         for t in range(self.n_marked):

@@ -24,7 +24,7 @@ class FocusedStarts:
         self.share = share
         self.gamma = gamma
         self.state = ANY
-        self.is_out = False
+        self.action = ANY
         self.starts = 0
 
     def is_due(self, turn: int) -> bool:
@@ -45,7 +45,7 @@ class FocusedStarts:
             if policy.rng.uniform() * total < weight * weight:
                 chosen = action
         self.starts += 1
-        self.is_out = True
+        self.action = chosen
         return state, chosen
 
     def move_on(self) -> None:
@@ -54,4 +54,4 @@ class FocusedStarts:
         stays = self.gamma * (1.0 - 1.0 / episode.horizon.steps)
         goes_on = episode.n_steps > 1 and episode.policy.rng.uniform() < stays
         self.state = int(episode.states[1]) if goes_on else ANY
-        self.is_out = False
+        self.action = ANY

@@ -1,12 +1,11 @@
 """The order in which pairs take their turns as exploring starts."""
 
+import math
+
 import numpy as np
 
 from mcframe._util.arrays import Ints
 from mcframe.learn.kernel.hints import index
-
-# Each start at the edge of an unbounded world finds more states, so the turns must widen slowly.
-EPISODES_A_PAIR = 5
 
 
 class Turns:
@@ -18,12 +17,13 @@ class Turns:
     def __init__(self, pairs: Ints, met: int) -> None:
         self.pairs = pairs
         self.met = np.array([met])
-        self.size = met
+        self.size = self.first_size = met
 
     def pair(self, turn: int) -> int:
         return int(self.pairs[index(turn % self.size)])
 
     def widen(self, episodes: int) -> int:
+        """Slowly, since each start at the edge of an unbounded world finds yet more states."""
         if self.size < self.met[0]:
-            self.size = max(self.size, min(self.met[0], episodes // EPISODES_A_PAIR))
+            self.size = min(self.met[0], self.first_size + int(4 * math.sqrt(episodes)))
         return self.size

@@ -36,6 +36,7 @@ class Catalog:
         self.offers: list[Offer] = []
         self.controls = list(controls)
         self.axes: Sequence[str] = ()
+        self.has_vectors = False
         self.on_new: Callable[[int], None] = lambda state: None
         self._actions = {frozen(control): n for n, control in enumerate(self.controls)}
         self._offers: dict[Any, Offer] = {}
@@ -45,6 +46,7 @@ class Catalog:
         catalog = cls(world.bins, world.varies, world.controls)
         catalog.keys, catalog.examples = list(world.keys), list(world.examples)
         catalog.labels, catalog.axes = _without_marks(world)
+        catalog.has_vectors = bool(world.pilot and world.pilot.has_vectors)
         rows, kinds = np.unique(world.allowed, axis=0, return_inverse=True)
         offers = [tuple(np.flatnonzero(row).tolist()) for row in rows]
         catalog.offers = [offers[kind] for kind in kinds.ravel().tolist()]

@@ -11,6 +11,9 @@ from mcframe._util.errors import Refusal
 from mcframe.worlds.sampled.draws import Draws
 
 ALL_64 = 2**64 - 1
+# Each step has a stream of its own, so that two episodes with one seed keep the same luck even
+# where they draw different amounts.
+STEP_STRIDE = 0x2545F491
 
 
 class _Scalar(Draws):
@@ -35,11 +38,21 @@ class Chance(np.random.Generator):
         self._scalar = _Scalar()
         self._standard: random.Random | None = None
         self._seed = 0
+        self.has_vectors = False
 
-    def reseed(self, seed: int) -> None:
-        self._scalar.counter, self._seed, self._standard = seed, seed, None
-        state = {"state": seed * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128, "inc": 2 * seed + 1}
-        self.bit_generator.state = _PCG | {"state": state}
+    def begin_step(self, seed: int, t: int) -> None:
+        """numpy's generator is slow to seed, so only where it `has_vectors` is it each step."""
+        self._scalar.counter = self._seed = seed = seed + t * STEP_STRIDE
+        self._standard = None
+        if self.has_vectors or not t:
+            state = {
+                "state": seed * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128,
+                "inc": 2 * seed + 1,
+            }
+            self.bit_generator.state = self._seeded = _PCG | {"state": state}
+
+    def has_used_numpy(self) -> bool:
+        return bool(self.bit_generator.state["state"] != self._seeded["state"])
 
     def triangular(self, *given: Any, **named: Any) -> Any:
         if len(given) > 1 and not named.keys() & {"mode", "right"}:

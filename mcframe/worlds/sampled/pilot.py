@@ -18,7 +18,7 @@ from mcframe.worlds.sampled.bins import chosen_bins
 from mcframe.worlds.sampled.catalog import Catalog, cells_of, sorted_order
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.values import flat, frozen, part_names
-from mcframe.worlds.sampled.walkers import OWN_START, Walker, walker_of
+from mcframe.worlds.sampled.walkers import OWN_START, SimulatorWalker, Walker, walker_of
 from mcframe.worlds.sampled.world import Pilot, Sampled
 
 # A listed environment needs only its masks found. Where all steps look alike, the search goes on.
@@ -39,6 +39,7 @@ class Trail:
     steps: int = 0
     total: float = 0.0
     has_ended: bool = False
+    has_vectors: bool = False
 
     @property
     def is_blank(self) -> bool:
@@ -60,7 +61,9 @@ def opened(source: Simulator | Environment) -> Sampled:
         else:
             catalog = _binned(source, raw, seen, trail)
             fault = _never_repeating(catalog, seen, trail, walker, source.limit)
-        pilot = Pilot(trail.total, trail.steps / len(trail.episodes), trail.has_ended)
+        pilot = Pilot(
+            trail.total, trail.steps / len(trail.episodes), trail.has_ended, trail.has_vectors
+        )
         return replace(world_of(source, catalog), fault=fault, pilot=pilot)
 
 
@@ -156,6 +159,7 @@ def _play(walker: Walker, trail: Trail, rng: random.Random, steps: int, longest_
         if len(trail.rewards) < 2:
             trail.rewards.add(reward)
     trail.has_ended |= fate == ENDS
+    trail.has_vectors |= isinstance(walker, SimulatorWalker) and walker.rng.has_used_numpy()
 
 
 def _binned(

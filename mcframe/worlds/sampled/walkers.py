@@ -83,11 +83,12 @@ class SimulatorWalker(Walker):
         self.starts, self.start_bounds = _listed_starts(source.start)
         self.merges = bool(source.observe or catalog.bins)
         self.sizes: set[int] = set()
+        self.seed, self.rng.has_vectors = 0, catalog.has_vectors
         self.copy: Callable[[Any], Any] = copier(next(iter(catalog.examples or self.starts), None))
 
     def start(self, number: int, seed: int) -> int:
-        self.rng.reseed(seed)
-        self.t = 0
+        self.seed, self.t = seed, 0
+        self.rng.begin_step(seed, 0)
         if number != OWN_START:
             self.number, self.state = number, self.copy(self.catalog.examples[number])
             return number
@@ -107,6 +108,7 @@ class SimulatorWalker(Walker):
     def step(self, slot: int) -> tuple[int, float, int]:
         catalog = self.catalog
         action = catalog.controls[catalog.offers[self.number][slot]]
+        self.rng.begin_step(self.seed, self.t + 1)
         try:
             outcome = self.advance(self.state, action, self.rng)
             if type(outcome) is not tuple or len(outcome) not in self.sizes:

@@ -17,11 +17,15 @@ from mcframe.worlds.sampled.values import frozen
 
 
 class Pilot(NamedTuple):
-    """What random play has shown. `length` is an episode's mean number of steps."""
+    """What random play has shown. `length` is an episode's mean number of steps.
+
+    A simulator `has_vectors` if it draws from numpy's own methods of its `rng`.
+    """
 
     total_reward: float
     length: float
     has_ended: bool
+    has_vectors: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
