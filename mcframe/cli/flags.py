@@ -105,7 +105,10 @@ Csv = Annotated[Path | None, file("--csv", "Write a row for each run.")]
 POLICY_OUT_HELP = "Write the policy as a table that `evaluate` reads."
 PolicyOut = Annotated[Path | None, file("--policy-out", POLICY_OUT_HELP)]
 Html = Annotated[Path | None, file("--html", "Write one page that works offline.")]
-EXACT_HELP = "Grade against the exact answer. By default, unless the world is very large."
+EXACT_HELP = (
+    "Judge the policy: exactly, or by samples where there is no exact answer. --exact solves even "
+    "a very large world."
+)
 Exact = Annotated[bool | None, switch("--exact/--no-exact", EXACT_HELP)]
 PLUGIN_HELP, OPTION_HELP = "Load plugins from a file. Repeatable.", "Set any plugin's option."
 PluginFiles = Annotated[list[str] | None, text("--plugin", "FILE.py", PLUGIN_HELP, "Plugins")]

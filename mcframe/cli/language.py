@@ -15,7 +15,6 @@ from mcframe.messages.languages import ENGLISH, VARIABLE
 
 HELP = "The language: en or zh. By default, that of MCFRAME_LANG or the locale."
 
-TYPERS_WORDS = ()
 _composed: dict[str, Callable[[], str]] = {}
 
 

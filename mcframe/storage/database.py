@@ -331,13 +331,13 @@ class Store:
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    if not new.keys() & {"exact", "errors", "metrics"}:
+    if not new.keys() & {"exact", "errors", "estimate", "metrics"}:
         return old
-    if old.get("curve", {}).get("steps") != new["curve"]["steps"]:
+    if old.get("curve", {}).get("steps") != new.get("curve", {}).get("steps"):
         return new
     both = {k: old.get(k, {}) | new.get(k, {}) for k in ("curve", "metrics") if k in old}
     merged = old | new | both
-    if merged.keys() & {"exact", "errors"}:
+    if merged.keys() & {"exact", "errors", "estimate"}:
         merged.pop("grade_withheld", None)
     return merged
 

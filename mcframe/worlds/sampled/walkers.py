@@ -3,7 +3,7 @@
 import math
 import sys
 from bisect import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from types import FrameType
@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from mcframe._util.arrays import Floats
 from mcframe._util.blame import at_line, users_frame
 from mcframe._util.errors import Refusal, StepError, message_of
 from mcframe.messages import Message
@@ -20,7 +19,6 @@ from mcframe.worlds.sampled.catalog import Catalog, Offer
 from mcframe.worlds.sampled.chance import Chance
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.values import copier, frozen
-from mcframe.worlds.sampled.world import Sampled
 
 OWN_START = -1
 NO_ACTION = object()
@@ -242,28 +240,6 @@ def walker_of(source: Simulator | Environment | None, catalog: Catalog) -> Walke
     if isinstance(source, Simulator):
         return SimulatorWalker(source, catalog)
     return PlayerWalker(source, catalog)
-
-
-def episodes(
-    world: Sampled, policy: Floats, rng: np.random.Generator, most_steps: int
-) -> Iterator[tuple[list[int], list[int], list[float], bool]]:
-    """States, actions, rewards and whether it ended. One is cut as it leaves the known states."""
-    walker = walker_of(world.source, Catalog.of(world))
-    while True:
-        states = [walker.start(OWN_START, int(rng.integers(2**63)))]
-        actions, rewards = list[int](), list[float]()
-        fate = GOES_ON
-        while fate == GOES_ON and len(actions) < most_steps and states[-1] < world.n_states:
-            offer = walker.catalog.offers[states[-1]]
-            slot = int(rng.choice(len(offer), p=policy[states[-1], offer]))
-            state, reward, fate = walker.step(slot)
-            states.append(state)
-            actions.append(offer[slot])
-            rewards.append(reward)
-        if states[-1] >= world.n_states:
-            states, actions, rewards = states[:-1], actions[:-1], rewards[:-1]
-        if states:
-            yield states, actions, rewards, fate == ENDS
 
 
 def checked_reward(reward: Any) -> float:

@@ -8,13 +8,24 @@ from types import ModuleType
 
 from mcframe.plugin import Option, WorldSource, hookimpl
 from mcframe_builtin.sources import racetrack
-from mcframe_builtin.worlds import chase, easy21, gambler, jacks_car_rental
+from mcframe_builtin.worlds import (
+    cart_pole,
+    chase,
+    easy21,
+    gambler,
+    inventory,
+    jacks_car_rental,
+    mountain_car,
+    queue,
+)
 
 
 @hookimpl
 def mcframe_plugins() -> list[WorldSource]:
     tracks = sorted(Path(__file__).parent.glob("*.track"))
-    return [*map(_python, (chase, easy21, gambler, jacks_car_rental)), *map(_track, tracks)]
+    models = chase, easy21, gambler, jacks_car_rental
+    simulators = cart_pole, inventory, mountain_car, queue
+    return [*map(_python, (*models, *simulators)), *map(_track, tracks)]
 
 
 def _python(module: ModuleType) -> WorldSource:
