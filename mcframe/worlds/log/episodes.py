@@ -52,6 +52,10 @@ class Episodes:
         firsts = np.repeat(self.firsts.astype(np.int32), self.lengths)
         return np.arange(len(firsts), dtype=np.int32) - firsts
 
+    def steps_left(self) -> Ints:
+        """For each step, how many its episode has from there on."""
+        return np.repeat(self.lengths.astype(np.int32), self.lengths) - self.times
+
     def next_states(self) -> Ints:
         following = np.roll(self.states, -1)
         following[self.lasts] = self.last_states

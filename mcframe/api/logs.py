@@ -1,0 +1,265 @@
+"""`evaluate` and `run` on a log."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from mcframe._util.arrays import Floats, one_hot
+from mcframe._util.errors import Refusal
+from mcframe.api.log_policies import policy_table
+from mcframe.api.preparing import binned, job_of
+from mcframe.api.rules import policys_cuts
+from mcframe.judge.logged.improving import safely_improved
+from mcframe.judge.logged.means import visit_means
+from mcframe.judge.logged.model import LogModel, Values
+from mcframe.judge.logged.valuing import ESTIMATORS, Valued, logged_value, policy_value
+from mcframe.judge.logged.weights import logged_policy
+from mcframe.judge.logged.wording import compared, earnings, unseen
+from mcframe.judge.sampled.estimate import LoggedEstimate
+from mcframe.learn import replay
+from mcframe.learn.arrangement import as_tried, with_neighbours
+from mcframe.learn.checkpoint import RETURNS
+from mcframe.learn.driver import Watcher, drive
+from mcframe.learn.job import versions
+from mcframe.learn.kernel.reward_totals import MOST_RETURNS
+from mcframe.learn.predicting import MONTE_CARLO
+from mcframe.learn.settings import Given, checked, drop_none
+from mcframe.learn.snapshot import Snapshot
+from mcframe.learn.starts import find_start
+from mcframe.messages import Finding, Message
+from mcframe.plugin import Algorithm
+from mcframe.plugin.hooks import PROJECT
+from mcframe.plugin.protocol import ANY
+from mcframe.plugin.registry import Registry
+from mcframe.results.evaluation import Evaluation
+from mcframe.results.result import NO_FINDINGS, SAFE, Findings, Result
+from mcframe.storage import run_file
+from mcframe.storage.run_saver import RunSaver
+from mcframe.worlds.log.episodes import Episodes
+from mcframe.worlds.log.world import Logged
+from mcframe.worlds.policies import soften
+from mcframe.worlds.world import World
+
+LOGGED = "logged"
+# One episode in so many is held out for judging.
+HELD_OUT = 3
+NOT_REPLAYED = {"start", "starts", "length", "tail", "horizon", "focus", "initial_policy"}
+NOT_REPLAYED |= {"within", "no_model", "record_every", "policy", "epsilon"}
+
+
+def evaluate_log(world: World, policy: Any, epsilon: float, given: Given, against: Any) -> Evaluation:
+    algo, visit = given.get("algo", MONTE_CARLO), given.get("visit", "first")
+    is_logged = _is_logged(policy) and not epsilon
+    taken = {"algo", "bins", "seed", "start", *["visit"] * is_logged}
+    _refuse_unused({name for name, value in given.items() if value is not False} - taken)
+    for flag, found, known in ("algo", algo, (MONTE_CARLO, *ESTIMATORS)), ("visit", visit, ("first", "every")):
+        if found not in known:
+            raise Refusal(
+                "On a log, --{flag} is one of {known}, not {found!r:.40}.",
+                flag=flag,
+                known=[name for name in known if name != MONTE_CARLO],
+                found=getattr(found, "name", found),
+            )
+    cuts = policys_cuts(policy) if _log(world).bins else ()
+    world = binned(world, given.get("bins", [*cuts] if any(cuts) else None))
+    world, start = _from_start(world, given.get("start"))
+    if against is not None and not _is_logged(against):
+        world = policy_table(against, world)[0]
+    world, table = _table(policy, world)
+    table = np.where(table.any(axis=1, keepdims=True), soften(world.model, table, epsilon), 0)
+    log, estimator = _log(world), None if algo == MONTE_CARLO else algo
+    model = LogModel(log.episodes, table.shape, log.gamma)
+    values, fields = Values(model, table), dict[str, Any]()
+    by_means = is_logged and estimator is None
+    found = logged_value(world, values) if by_means else policy_value(world, values, estimator)
+    verdict = earnings(found, len(log.episodes), is_logged)
+    if by_means:
+        fields |= visit_means(values, visit == "every")._asdict() if found.estimated else {}
+    elif found.estimator == "model":
+        fields["estimates"] = np.where(values.lost < 0.02, values.v[:-1], np.nan)[:-1]
+    if against is not None:
+        theirs = Values(model, _table(against, world)[1])
+        other = logged_value(world, theirs) if _is_logged(against) else policy_value(world, theirs, estimator)
+        lead, interval, finding = compared(found, other)
+        fields |= {"difference": lead, "difference_interval": interval}
+        verdict.append(finding)
+    settings = {"algo": found.estimator, "visit": visit if by_means else None, "options": {}}
+    return Evaluation(
+        world=world,
+        policy=table,
+        start_value=found.value,
+        start_interval=found.interval,
+        start_state=start,
+        visits=log.visits,
+        **_sizes(log.episodes),
+        settings=drop_none(settings),
+        findings=Findings((*verdict, *unseen(found, len(log.episodes)))),
+        **fields,
+    )
+
+
+def _log(world: World) -> Logged:
+    return cast(Logged, world.model)
+
+
+def _is_logged(policy: Any) -> bool:
+    return isinstance(policy, str) and policy == LOGGED
+
+
+def _table(policy: Any, world: World) -> tuple[World, Floats]:
+    if not _is_logged(policy):
+        return policy_table(policy, world)
+    log = _log(world)
+    table = logged_policy(log.episodes, log.allowed.shape)
+    # Where episodes were only ever cut, nothing shows what it would have done.
+    return world, np.where(table.any(axis=1, keepdims=True), table, log.allowed / log.n_actions)
+
+
+def _from_start(world: World, named: str | None) -> tuple[World, int | None]:
+    """With only the episodes that began there."""
+    if named is None:
+        return world, None
+    episodes, (state, action) = _log(world).episodes, find_start(named, world)
+    if action != ANY or not (began := episodes.states[episodes.firsts] == state).any():
+        raise Refusal("On a log, --start must be a state in which some episode began.")
+    return _with_episodes(world, episodes.only(began)), state
+
+
+def _with_episodes(world: World, episodes: Episodes) -> World:
+    return replace(world, model=replace(_log(world), episodes=episodes, observations=()))
+
+
+def _sizes(episodes: Episodes) -> dict[str, Any]:
+    cut = int((~episodes.ended).sum())
+    return {"steps": len(episodes.states), "episodes": len(episodes), "cut_episodes": cut}
+
+
+def _refuse_unused(names: set[str]) -> None:
+    for name in sorted(names):
+        raise Refusal(
+            "--{name} has no use here: a log's episodes were already played.",
+            name=name.replace("_", "-"),
+        )
+
+
+def run_log(
+    world: World, given: Given, registry: Registry, watcher: Watcher, out: Path | None, exact: bool | None
+) -> Result:
+    """Learn from two thirds of the episodes, which the seed picks, and judge on the rest."""
+    given = {name: value for name, value in drop_none(given).items() if value is not False}
+    if isinstance(given.get("initial_policy"), str) and given["initial_policy"] == "uniform":
+        del given["initial_policy"]
+    if out:
+        run_file.check_replaceable(out)
+    world, seed = binned(world, given.get("bins")), checked("seed", given.get("seed"))
+    episodes = _log(world).episodes
+    is_held = np.random.default_rng(seed).permutation(len(episodes)) < len(episodes) // HELD_OUT
+    is_held &= exact is not False
+    taught, logged = _with_episodes(world, episodes.only(~is_held)), _table(LOGGED, world)[1]
+    if given.get("algo", SAFE) == SAFE:
+        _refuse_unused(given.keys() - {"algo", "bins", "seed", "interpret"})
+        result = _safe(world, taught, logged, seed)
+    else:
+        result = _replayed(world, taught, given, registry, watcher)
+    watcher.solving()
+    result = _judged(result, episodes.only(is_held), logged)
+    if out and (move := RunSaver(out).save(result, {RETURNS: result.returns})):
+        watcher.warn(move)
+    return result
+
+
+def _safe(world: World, taught: World, logged: Floats, seed: int) -> Result:
+    began, log, episodes = time.perf_counter(), _log(world), _log(taught).episodes
+    policy, finding = safely_improved(world, episodes, logged)
+    q = Values(LogModel(log.episodes, logged.shape, log.gamma), policy).q[:-1]
+    returns = episodes.totals(episodes.rewards)
+    shot = Snapshot(
+        steps=len(episodes.states),
+        episodes=len(episodes),
+        q=np.where(log.visits > 0, q, np.nan),
+        policy=policy,
+        greedy=np.where(log.terminal, -1, policy.argmax(axis=1)),
+        visits=_log(taught).visits,
+        total_reward=float(returns.sum()),
+    )
+    changed = Finding(
+        "safe-changes",
+        "It leaves the logged policy in {changed:,} of {n:state|states}, where the log shows a "
+        "clearly better action.",
+        changed=int((policy != logged).any(axis=1).sum()),
+        n=int(log.visits.any(axis=1).sum()),
+    )
+    record = {"world": world.name, "source": world.source, "set": [*world.changes]}
+    record |= {"gamma": log.gamma, "algo": SAFE, "seed": seed, "initial_policy": "uniform"}  # type: ignore[dict-item]
+    return Result(
+        world=world,
+        cut_episodes=int((~episodes.ended).sum()),
+        stopped="budget",
+        seconds=time.perf_counter() - began,
+        settings=drop_none({**record, "options": {}, "plugins": {}, "versions": dict(versions())}),
+        exact=None,
+        findings=Findings((finding or changed,)),
+        history=(shot,),
+        returns=returns[:MOST_RETURNS],
+        tables={},
+    )
+
+
+def _replayed(world: World, taught: World, given: Given, registry: Registry, watcher: Watcher) -> Result:
+    algo = registry.find(Algorithm, given["algo"])
+    if algo.exploring_starts or (algo.control and not algo.off_policy and registry.origin(algo) == PROJECT):
+        raise Refusal(
+            "The algorithm {algo} can't learn from a log, because {why} Leave --algo out, or "
+            "choose one of these: {others}.",
+            algo=algo.name,
+            why=Message("it chooses where its episodes start.")
+            if algo.exploring_starts
+            else Message("it learns the values of its own policy, which must choose the actions."),
+            others=[name for name, other in registry.named(Algorithm).items() if other.off_policy],
+        )
+    _refuse_unused(given.keys() & NOT_REPLAYED)
+    log = replay.as_tried(_log(taught))
+    usual = replay.replay_settings(log, algo, algo.compiled and not given.get("interpret"))
+    usual = {name: value for name, value in usual.items() if name != "episodes" or "steps" not in given}
+    job = job_of(replace(world, model=log), {**usual, **given}, registry)
+    learner = replay.ReplayLearner(log, job.settings)
+    learner.compile(watcher.compiling)
+    stopped = drive(learner, lambda: watcher.learning(learner))
+    shot = with_neighbours(as_tried(learner.snapshot()), log)
+    return Result(
+        world=world,
+        cut_episodes=learner.clock.cut_episodes,
+        stopped=stopped,
+        seconds=learner.seconds,
+        settings=job.record(),
+        exact=None,
+        findings=NO_FINDINGS,
+        history=(replace(shot, policy=one_hot(shot.greedy, log.n_actions).astype(np.float64)),),
+        returns=learner.returns(),
+        tables=learner.plugin_tables(),
+    )
+
+
+def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
+    if not len(held):
+        none = Finding("no-held-out", "Can't tell what it earns, because no episode was held out.")
+        return replace(result, findings=Findings((none, *result.findings.verdict)))
+    world, model = result.world, LogModel(held, logged.shape, result.gamma)
+    new: Valued = policy_value(world, Values(model, result.policy))
+    old = logged_value(world, Values(model, logged))
+    verdict = [*earnings(new, len(held), False, is_held_out=True), *earnings(old, len(held), True, is_held_out=True)]
+    verdict += [compared(new, old, is_logged=True)[2]] if new.estimated and old.estimated else []
+    estimate = LoggedEstimate(
+        value=new.value,
+        interval=new.interval,
+        logged_value=old.value,
+        logged_interval=old.interval,
+        episodes=len(held),
+        samples=len(held.states),
+        steps=len(held.states),
+    )
+    verdict += [*result.findings.verdict, *unseen(new, len(held))]
+    return replace(result, estimate=estimate, findings=Findings((*verdict,)))

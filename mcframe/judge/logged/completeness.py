@@ -1,0 +1,70 @@
+"""Whether a log's states are complete: if so, what follows a pair depends on nothing else."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import chdtrc
+
+from mcframe._util.arrays import Ints
+from mcframe.judge.logged.model import Values
+from mcframe.judge.logged.weights import Weights, running_sums
+from mcframe.messages import Message
+
+# The chance that one test rejects complete states.
+LEVEL = 0.002
+FEWEST_STEPS, MOST_GROUPS, MOST_KINDS = 15, 4_000_000, 256
+
+
+def hidden_cause(values: Values) -> Message | None:
+    """What else the outcomes of a pair are seen to depend on, if anything."""
+    model, residuals = values.model, values.residuals
+    # Residuals that are only rounding errors have patterns of their own.
+    floor = (1e-7 * np.abs(values.q).max()) ** 2 + 1e-300
+    if values.variances.max() <= floor:
+        return None
+    # Only pairs with enough steps are told apart. The rest share a last number.
+    tested = np.flatnonzero(model.samples.ravel() >= 2 * FEWEST_STEPS)
+    numbers = np.full(model.size, len(tested))
+    numbers[tested] = np.arange(len(tested))
+    kinds = int(np.clip(MOST_GROUPS // (len(tested) + 1), 4, MOST_KINDS))
+    places, squares, size = (numbers * kinds)[model.pairs], residuals**2, (len(tested) + 1) * kinds
+    for cause, context in _contexts(values, kinds):
+        groups = places + context
+        n, total, own = (
+            np.bincount(groups, amounts, size).reshape(-1, kinds)[:-1]
+            for amounts in (None, residuals, squares)
+        )
+        variances = values.variances.ravel()[tested, None]
+        counts = (n >= FEWEST_STEPS) & (n < n.sum(axis=1, keepdims=True)) & (variances > floor)
+        # The larger of two variances, so that neither a rare outcome nor its absence counts.
+        scores = total[counts] ** 2 / np.maximum(own, n * variances)[counts]
+        freedom = (1 - n / n.sum(axis=1, keepdims=True))[counts].sum()
+        if len(scores) and chdtrc(max(freedom, 1), scores.sum()) < LEVEL:
+            return cause
+    return None
+
+
+def _contexts(values: Values, kinds: int) -> Iterator[tuple[Message, Ints]]:
+    """Each sorts the steps into kinds, by something that was known before their outcomes."""
+    model, episodes = values.model, values.model.episodes
+    if episodes.probabilities is not None:
+        halvings = (-2 * np.log2(episodes.probabilities)).astype(np.int32)
+        yield Message("the probability that it was taken with"), halvings.clip(max=kinds - 1)
+    if episodes.lengths.max() == 1:
+        return
+    yield Message("the step's number"), episodes.times.clip(max=kinds - 1)
+    kind_of = (1 + np.arange(model.size) % (kinds - 1)).astype(np.uint8)[model.pairs]
+    before = np.roll(kind_of, 1)
+    before[episodes.firsts] = 0
+    yield Message("the step before"), before
+    yield Message("the episode's first step"), np.repeat(kind_of[episodes.firsts], episodes.lengths)
+    is_lucky = np.roll(running_sums(values.residuals.copy(), episodes) > 0, 1).astype(np.uint8)
+    is_lucky[episodes.firsts] = 2
+    yield Message("how well the episode has gone so far"), is_lucky
+
+
+def disagree(weights: Weights) -> bool:
+    """Whether the weights correct the model's estimate by more than chance would."""
+    corrections = weights.corrections
+    floor = len(corrections) * (1e-7 * np.abs(weights.values.q).max()) ** 2 + 1e-300
+    return bool(chdtrc(1, corrections.sum() ** 2 / (corrections @ corrections + floor)) < 5 * LEVEL)

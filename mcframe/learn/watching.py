@@ -1,0 +1,64 @@
+"""Reports each episode that an interpreted run plays, with the chance of each action."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from mcframe.learn.action_index import ActionIndex
+from mcframe.learn.kernel.rng import Rng
+from mcframe.learn.kernel.samplers import Sampler
+from mcframe.learn.learner import Learner
+from mcframe.plugin.protocol import ANY
+from mcframe.worlds.process import ENDS
+
+
+@dataclass
+class Played:
+    """`states` has one more entry than the rest. An action is its place among its state's."""
+
+    states: list[int] = field(default_factory=list)
+    slots: list[int] = field(default_factory=list)
+    rewards: list[float] = field(default_factory=list)
+    chances: list[float] = field(default_factory=list)
+    ended: bool = False
+
+
+class WatchedSampler:
+    """It takes the place of a learner's sampler, also when that learner is assembled again."""
+
+    def __init__(self, learner: Learner, on_episode: Callable[[Played], None]) -> None:
+        self.learner, self.on_episode, self.played = learner, on_episode, Played()
+        self.sampler, make = learner.episode.sampler, learner._sampler
+
+        def remade(layout: ActionIndex, rng: Rng) -> Sampler:
+            self.sampler = make(layout, rng)
+            return self
+
+        learner.episode.sampler, vars(learner)["_sampler"] = self, remade
+
+    def start(self, state: int) -> int:
+        self.finish()
+        self.played.states.append(int(first := self.sampler.start(state)))
+        return first
+
+    def finish(self) -> None:
+        played, self.played = self.played, Played()
+        if played.slots:
+            self.on_episode(played)
+
+    def step(self, pair: int) -> tuple[int, float, int]:
+        learner, played = self.learner, self.played
+        state, slot = divmod(int(pair), learner.policy.width)
+        chance = learner.policy.probabilities[state, slot]
+        if not played.slots and learner.run._is_first_chosen:
+            # Exploring starts give each action its turn.
+            chance = 1 / learner.policy.n_actions[state] if learner.settings.start[1] == ANY else 1
+        # An episode in which a step fails is dropped, and may be played again.
+        self.played = Played()
+        following, reward, fate = answer = self.sampler.step(pair)
+        self.played = played
+        played.states.append(int(following))
+        played.slots.append(slot)
+        played.rewards.append(float(reward))
+        played.chances.append(float(chance))
+        played.ended = bool(fate == ENDS)
+        return answer
