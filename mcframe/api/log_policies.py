@@ -13,7 +13,7 @@ from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe._util.npy import read_array
 from mcframe.api.loading import is_path, load_policy
-from mcframe.api.rules import as_result
+from mcframe.api.rules import _cuts_in, as_result
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows
 from mcframe.worlds.log.world import Logged
@@ -55,6 +55,15 @@ def policy_table(source: Any, world: World) -> tuple[World, Floats]:
     return replace(world, model=wider), table * allowed
 
 
+def policy_cuts(source: Any) -> Sequence[Any]:
+    """By part, the cuts of the bins that a run or a table has, if any."""
+    if (result := as_result(source)) and (own := sampled_of(result.world)) and own.bins:
+        return own.bins.cuts
+    with suppress(InputError):
+        return _cuts_in(read_policy_rows(Path(source))) if is_path(source) else ()
+    return ()
+
+
 def _choices(source: Any, world: World) -> list[Choice] | None:
     """By state, or None for a table that only the usual reader knows."""
     log = cast(Logged, world.model)
@@ -75,7 +84,9 @@ def _choices(source: Any, world: World) -> list[Choice] | None:
     elif is_path(source):
         with suppress(InputError):
             rows_read = read_policy_rows(Path(source)).items()
-            listed = {k: {a[0] if len(a) == 1 else a: p for a, p in v.items()} for k, v in rows_read}
+            listed = {
+                k: {a[0] if len(a) == 1 else a: p for a, p in v.items()} for k, v in rows_read
+            }
     rest = listed.get(key_of("*"), {})
     return [listed.get(key_of(label), rest) for label in log.states or ()] if listed else None
 
@@ -95,9 +106,13 @@ def _of_function(choose: Callable[[Any], Any], log: Logged) -> list[Choice]:
                 cause=message_of(error),
             ) from error
 
-    choices = [{} if is_end else asked(x) for x, is_end in zip(log.examples, log.terminal, strict=True)]
+    choices = [
+        {} if is_end else asked(x) for x, is_end in zip(log.examples, log.terminal, strict=True)
+    ]
     rows = slice(None, None, 1 + len(log.episodes.states) // ROWS_ASKED)
-    seen = zip(log.episodes.states[rows], *(p[rows].tolist() for p in log.observations), strict=True)
+    seen = zip(
+        log.episodes.states[rows], *(p[rows].tolist() for p in log.observations), strict=True
+    )
     apart = [asked(tuple(x) if len(x) > 1 else x[0]) != choices[s] for s, *x in seen if x]
     if apart and np.mean(apart) > MOST_APART:
         raise Refusal(
@@ -120,7 +135,9 @@ def _of_other_world(work: Any, log: Logged) -> list[Choice]:
         if state is None and not names.has_numbers and type(label) is int:
             state = label if 0 <= label < model.n_states else None
         if state is not None:
-            choices.append({a: p for a, p in zip(actions, work.policy[state], strict=True) if p > 0})
+            choices.append(
+                {a: p for a, p in zip(actions, work.policy[state], strict=True) if p > 0}
+            )
         else:
             can_act = sampled_of(work.world) and hasattr(work, "act")
             choices.append({frozen(work.act(example)): 1.0} if can_act else {})

@@ -9,16 +9,15 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, one_hot
 from mcframe._util.errors import Refusal
-from mcframe.api.log_policies import policy_table
+from mcframe.api.log_policies import policy_cuts, policy_table
 from mcframe.api.preparing import binned, job_of
-from mcframe.api.rules import policys_cuts
+from mcframe.judge.logged.held_out import SAFE, LoggedEstimate
 from mcframe.judge.logged.improving import safely_improved
 from mcframe.judge.logged.means import visit_means
 from mcframe.judge.logged.model import LogModel, Values
 from mcframe.judge.logged.valuing import ESTIMATORS, Valued, logged_value, policy_value
 from mcframe.judge.logged.weights import logged_policy
 from mcframe.judge.logged.wording import compared, earnings, unseen
-from mcframe.judge.sampled.estimate import LoggedEstimate
 from mcframe.learn import replay
 from mcframe.learn.arrangement import as_tried, with_neighbours
 from mcframe.learn.checkpoint import RETURNS
@@ -35,7 +34,7 @@ from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
 from mcframe.results.evaluation import Evaluation
-from mcframe.results.result import NO_FINDINGS, SAFE, Findings, Result
+from mcframe.results.result import NO_FINDINGS, Findings, Result
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver
 from mcframe.worlds.log.episodes import Episodes
@@ -47,15 +46,20 @@ LOGGED = "logged"
 # One episode in so many is held out for judging.
 HELD_OUT = 3
 NOT_REPLAYED = {"start", "starts", "length", "tail", "horizon", "focus", "initial_policy"}
-NOT_REPLAYED |= {"within", "no_model", "record_every", "policy", "epsilon"}
+NOT_REPLAYED |= {"within", "no_model", "record_every", "policy", "epsilon", "trace"}
 
 
-def evaluate_log(world: World, policy: Any, epsilon: float, given: Given, against: Any) -> Evaluation:
+def evaluate_log(
+    world: World, policy: Any, epsilon: float, given: Given, against: Any
+) -> Evaluation:
     algo, visit = given.get("algo", MONTE_CARLO), given.get("visit", "first")
     is_logged = _is_logged(policy) and not epsilon
     taken = {"algo", "bins", "seed", "start", *["visit"] * is_logged}
     _refuse_unused({name for name, value in given.items() if value is not False} - taken)
-    for flag, found, known in ("algo", algo, (MONTE_CARLO, *ESTIMATORS)), ("visit", visit, ("first", "every")):
+    for flag, found, known in (
+        ("algo", algo, (MONTE_CARLO, *ESTIMATORS)),
+        ("visit", visit, ("first", "every")),
+    ):
         if found not in known:
             raise Refusal(
                 "On a log, --{flag} is one of {known}, not {found!r:.40}.",
@@ -63,7 +67,7 @@ def evaluate_log(world: World, policy: Any, epsilon: float, given: Given, agains
                 known=[name for name in known if name != MONTE_CARLO],
                 found=getattr(found, "name", found),
             )
-    cuts = policys_cuts(policy) if _log(world).bins else ()
+    cuts = policy_cuts(policy) if _log(world).bins else ()
     world = binned(world, given.get("bins", [*cuts] if any(cuts) else None))
     world, start = _from_start(world, given.get("start"))
     if against is not None and not _is_logged(against):
@@ -82,7 +86,11 @@ def evaluate_log(world: World, policy: Any, epsilon: float, given: Given, agains
         fields["estimates"] = np.where(values.lost < 0.02, values.v[:-1], np.nan)[:-1]
     if against is not None:
         theirs = Values(model, _table(against, world)[1])
-        other = logged_value(world, theirs) if _is_logged(against) else policy_value(world, theirs, estimator)
+        other = (
+            logged_value(world, theirs)
+            if _is_logged(against)
+            else policy_value(world, theirs, estimator)
+        )
         lead, interval, finding = compared(found, other)
         fields |= {"difference": lead, "difference_interval": interval}
         verdict.append(finding)
@@ -146,7 +154,12 @@ def _refuse_unused(names: set[str]) -> None:
 
 
 def run_log(
-    world: World, given: Given, registry: Registry, watcher: Watcher, out: Path | None, exact: bool | None
+    world: World,
+    given: Given,
+    registry: Registry,
+    watcher: Watcher,
+    out: Path | None,
+    exact: bool | None,
 ) -> Result:
     """Learn from two thirds of the episodes, which the seed picks, and judge on the rest."""
     given = {name: value for name, value in drop_none(given).items() if value is not False}
@@ -208,9 +221,13 @@ def _safe(world: World, taught: World, logged: Floats, seed: int) -> Result:
     )
 
 
-def _replayed(world: World, taught: World, given: Given, registry: Registry, watcher: Watcher) -> Result:
+def _replayed(
+    world: World, taught: World, given: Given, registry: Registry, watcher: Watcher
+) -> Result:
     algo = registry.find(Algorithm, given["algo"])
-    if algo.exploring_starts or (algo.control and not algo.off_policy and registry.origin(algo) == PROJECT):
+    if algo.exploring_starts or (
+        algo.control and not algo.off_policy and registry.origin(algo) == PROJECT
+    ):
         raise Refusal(
             "The algorithm {algo} can't learn from a log, because {why} Leave --algo out, or "
             "choose one of these: {others}.",
@@ -223,7 +240,9 @@ def _replayed(world: World, taught: World, given: Given, registry: Registry, wat
     _refuse_unused(given.keys() & NOT_REPLAYED)
     log = replay.as_tried(_log(taught))
     usual = replay.replay_settings(log, algo, algo.compiled and not given.get("interpret"))
-    usual = {name: value for name, value in usual.items() if name != "episodes" or "steps" not in given}
+    usual = {
+        name: value for name, value in usual.items() if name != "episodes" or "steps" not in given
+    }
     job = job_of(replace(world, model=log), {**usual, **given}, registry)
     learner = replay.ReplayLearner(log, job.settings)
     learner.compile(watcher.compiling)
@@ -250,7 +269,10 @@ def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     world, model = result.world, LogModel(held, logged.shape, result.gamma)
     new: Valued = policy_value(world, Values(model, result.policy))
     old = logged_value(world, Values(model, logged))
-    verdict = [*earnings(new, len(held), False, is_held_out=True), *earnings(old, len(held), True, is_held_out=True)]
+    verdict = [
+        *earnings(new, len(held), False, is_held_out=True),
+        *earnings(old, len(held), True, is_held_out=True),
+    ]
     verdict += [compared(new, old, is_logged=True)[2]] if new.estimated and old.estimated else []
     estimate = LoggedEstimate(
         value=new.value,

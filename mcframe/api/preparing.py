@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import load_policy, load_q
-from mcframe.api.opening import MadeWorld
+from mcframe.api.opening import MadeWorld, opened_log
+from mcframe.api.rules import rules_for, with_policys_bins
 from mcframe.learn.job import Job
 from mcframe.learn.predicting import target_of, with_target
 from mcframe.learn.resolving import resolve
@@ -16,21 +17,21 @@ from mcframe.learn.settings import TABLES, Given, drop_none
 from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
-from mcframe.worlds.world import World
-
-if TYPE_CHECKING:
-    pass
-
-from typing import Any
-
-from mcframe.api.rules import rules_for, with_policys_bins
+from mcframe.worlds.process import Gives
 from mcframe.worlds.sampled.bins import bins_text, parsed_bins
 from mcframe.worlds.sampled.pilot import with_bins
-from mcframe.worlds.world import model_of, sampled_of
+from mcframe.worlds.world import World, logged_of, model_of, require, sampled_of
 
 
 def prepare(world: World, given: Given, registry: Registry) -> Job:
+    """For a run that plays its own episodes."""
+    if logged_of(world):
+        require(world, Gives.PLAY)
     world = binned(with_policys_bins(world, given.get("evaluate")), given.get("bins"))
+    return job_of(world, given, registry)
+
+
+def job_of(world: World, given: Given, registry: Registry) -> Job:
     tables = drop_none({name: given.get(name) for name in TABLES})
     if sampled_of(world):
         read, rules = rules_for(tables, world)
@@ -73,7 +74,10 @@ def binned(world: World, bins: Any) -> World:
     """With the bins that were asked for, if any. It is refused if its states would never repeat."""
     sampled = sampled_of(world)
     if bins is not None:
-        sampled = sampled and with_bins(sampled, parsed_bins(bins_text(bins)))
+        if logged := logged_of(world):
+            sampled = opened_log(replace(logged.log, bins=bins))
+        else:
+            sampled = sampled and with_bins(sampled, parsed_bins(bins_text(bins)))
         if not (sampled and sampled.bins):
             raise Refusal(
                 "--bins is for states that hold floats, and those of {name} don't.", name=world.name

@@ -16,7 +16,7 @@ def record(env: Any, path: str | os.PathLike[str]) -> Any:
     """
     writer = LogWriter(path)
     if writer.move:
-        warnings.warn(writer.move, RuntimeWarning, stacklevel=2)
+        warnings.warn(str(writer.move), RuntimeWarning, stacklevel=2)
     if not any(kind.__module__ == "gymnasium.core" for kind in type(env).__mro__):
         return Recorder(env, writer)
     # Gymnasium's own wrappers take only its own kind.

@@ -3,6 +3,7 @@ import typer
 from mcframe._util.errors import InputError, Refusal
 from mcframe.cli import flags, output
 from mcframe.report import outputs
+from mcframe.report.contents.logs import log_fields
 from mcframe.results.fields import FORMAT, world_fields
 
 
@@ -26,7 +27,10 @@ def check(
         except InputError as error:
             errors.append(str(error))
     if json and valid:
-        found = [{**world_fields(world), "warnings": list(world.warnings)} for world in valid]
+        found = [
+            {**world_fields(world), **log_fields(world), "warnings": list(world.warnings)}
+            for world in valid
+        ]
         output.print_json({"format": FORMAT, "worlds": found, "errors": errors})
     for place, world in enumerate([] if json else valid):
         if place:

@@ -15,7 +15,9 @@ ERRORS, FEWEST_TRIES = 2.0, 10
 ROUNDS = 20
 
 
-def safely_improved(world: World, episodes: Episodes, logged: Floats) -> tuple[Floats, Finding | None]:
+def safely_improved(
+    world: World, episodes: Episodes, logged: Floats
+) -> tuple[Floats, Finding | None]:
     """Where the states hide something, half of the episodes propose and the other half must agree."""
     shape, gamma = logged.shape, world.model.gamma
     model = LogModel(episodes, shape, gamma)
@@ -44,7 +46,10 @@ def _iterated(model: LogModel, logged: Floats) -> Floats:
     policy, n, states = logged, model.samples[:-1], np.arange(len(logged))
     for _ in range(ROUNDS):
         values = Values(model, policy)
-        q, variances = values.q[:-1], values.variances[:-1] / (n - 1).clip(1) + values.unseen[:-1] ** 2
+        q, variances = (
+            values.q[:-1],
+            values.variances[:-1] / (n - 1).clip(1) + values.unseen[:-1] ** 2,
+        )
         leads = q - (logged * q).sum(axis=1, keepdims=True)
         spread = (logged**2 * variances).sum(axis=1, keepdims=True) + (1 - 2 * logged) * variances
         margins = np.where(n >= FEWEST_TRIES, leads - ERRORS * np.sqrt(spread.clip(0)), -np.inf)

@@ -22,7 +22,9 @@ def visit_means(values: Values, every_visit: bool) -> Means:
     order = episodes.states.astype(np.min_scalar_type(n)).argsort(kind="stable")
     states = episodes.states[order]
     owners = np.repeat(np.arange(len(episodes), dtype=np.int32), episodes.lengths)[order]
-    firsts = np.flatnonzero(np.append(True, (states[1:] != states[:-1]) | (owners[1:] != owners[:-1])))
+    firsts = np.flatnonzero(
+        np.append(True, (states[1:] != states[:-1]) | (owners[1:] != owners[:-1]))
+    )
     if every_visit:
         totals, visits = np.add.reduceat(returns[order], firsts), np.diff(firsts, append=len(order))
     else:
@@ -46,6 +48,11 @@ def returns_of(rewards: Floats, episodes: Episodes, gamma: float) -> Floats:
     """Each step's return, in place. Every pass doubles the number of rewards that it holds."""
     left, span = episodes.steps_left(), 1
     while span < episodes.lengths.max() and gamma**span > 1e-30:
-        np.add(rewards[:-span], gamma**span * rewards[span:], rewards[:-span], where=left[:-span] > span)
+        np.add(
+            rewards[:-span],
+            gamma**span * rewards[span:],
+            rewards[:-span],
+            where=left[:-span] > span,
+        )
         span *= 2
     return rewards

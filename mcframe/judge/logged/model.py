@@ -26,7 +26,11 @@ class LogModel:
     """
 
     def __init__(
-        self, episodes: Episodes, shape: tuple[int, ...], gamma: float, weights: Floats | None = None
+        self,
+        episodes: Episodes,
+        shape: tuple[int, ...],
+        gamma: float,
+        weights: Floats | None = None,
     ) -> None:
         self.episodes, self.gamma, self.shape = episodes, gamma, (shape[0] + 1, shape[1])
         self.size = self.shape[0] * self.shape[1]
@@ -43,7 +47,9 @@ class LogModel:
 
     def by_pair(self, amounts: Floats) -> Floats:
         """From an amount for each outcome, each pair's mean."""
-        return np.bincount(self.outcome_pairs, self.chances * amounts, self.size).reshape(self.shape)
+        return np.bincount(self.outcome_pairs, self.chances * amounts, self.size).reshape(
+            self.shape
+        )
 
     def per_episode(self, states: Ints, weights: Floats | None = None) -> Floats:
         return np.bincount(states, weights, self.shape[0]) / len(self.episodes)
@@ -76,7 +82,10 @@ class Values:
     def __init__(self, model: LogModel, policy: Floats) -> None:
         self.model, self.policy = model, np.vstack([policy, np.zeros(policy.shape[1])])
         counts, gamma, n = model.counts, model.gamma, model.shape[0]
-        flows, goes_on = self.policy.flat[model.outcome_pairs] * model.chances, counts.next_state >= 0
+        flows, goes_on = (
+            self.policy.flat[model.outcome_pairs] * model.chances,
+            counts.next_state >= 0,
+        )
         self.unknown = (self.policy * (model.samples == 0)).sum(axis=1) + ~self.policy.any(axis=1)
         ending = np.bincount(counts.state, flows * ~goes_on, n)
 
@@ -174,5 +183,7 @@ class Values:
     def completed_rewards(self) -> Floats:
         """The last reward of a cut episode stands for all that would have followed, too."""
         model, rewards = self.model, self.model.episodes.rewards.copy()
-        rewards[model.episodes.lasts] += model.gamma * self.v[model.next_states[model.episodes.lasts]]
+        rewards[model.episodes.lasts] += (
+            model.gamma * self.v[model.next_states[model.episodes.lasts]]
+        )
         return rewards

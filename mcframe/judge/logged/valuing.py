@@ -169,11 +169,18 @@ def _lack(world: World, values: Values, starts: Floats) -> Finding | None:
         pairs = [divmod(pair, untried.shape[1]) for pair in _greatest(untried.ravel())]
         more = int((untried > 1e-12).sum()) - len(pairs)
         names = [
-            str(Message("{action} in {state}", action=world.model.actions[a], state=state_label(world, s)))
+            str(
+                Message(
+                    "{action} in {state}",
+                    action=world.model.actions[a],
+                    state=state_label(world, s),
+                )
+            )
             for s, a in pairs
         ]
         why = Message(
-            "{share:.0%} of its episodes would take an action where the log never tried it: {pairs}.",
+            "{share:.0%} of its episodes would take an action where the log never tried it: "
+            "{pairs}.",
             share=share,
             pairs=Message("{names} and {more:,} more", names=names, more=more) if more else names,
         )

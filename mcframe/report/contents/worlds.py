@@ -4,17 +4,21 @@ from itertools import groupby
 
 from mcframe.messages import words
 from mcframe.report.blocks import Report, Table, Text, WorldMap
+from mcframe.report.contents.logs import of_log
 from mcframe.report.layout import layout_of
 from mcframe.report.layout.graphs import Edge, small_edges
 from mcframe.report.naming import action_list
 from mcframe.report.wording import heading
 from mcframe.worlds.names import state_label, state_name, state_names
-from mcframe.worlds.world import World, model_of
+from mcframe.worlds.world import World, logged_of, model_of
 
 
 def of_world(world: World) -> Report:
     layout = layout_of(world)
     yield from heading(world)
+    if log := logged_of(world):
+        yield from of_log(world, log)
+        return
     if world.parameters:
         values = [f"{name} = {value}" for name, value in world.parameters.items()]
         yield Text(words("Parameters, for --set: {values}", values=values))

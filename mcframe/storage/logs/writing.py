@@ -15,7 +15,7 @@ import numpy as np
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
-from mcframe.messages import words
+from mcframe.messages import Message
 from mcframe.storage.run_saver import unused_beside
 from mcframe.storage.tables.frames import read_frame
 from mcframe.storage.tables.policies import inert
@@ -33,7 +33,7 @@ class LogWriter:
 
     def __init__(self, path: str | os.PathLike[str], has_probabilities: bool = False) -> None:
         self.path, self.episodes = Path(path).expanduser(), 0
-        self.move: str | None = None
+        self.move: Message | None = None
         self.kind = self.path.suffix.lower()
         self.headings = (*HEADINGS, *["probability"] * has_probabilities)
         files.check_destination(self.path)
@@ -48,7 +48,9 @@ class LogWriter:
                     path=str(path),
                 )
             kept = self.path.resolve().replace(unused_beside(self.path))
-            self.move = words("{path} held a log, which is kept as {kept}.", path=path, kept=kept)
+            self.move = Message(
+                "{path} held a log, which is kept as {kept}.", path=str(path), kept=str(kept)
+            )
         self._text_path = self.path
         if self.kind == ".parquet":
             self._text_path = unused_beside(self.path.with_suffix(".csv"))
@@ -121,7 +123,7 @@ def write_log(
     flags = repeat(ended) if is_one else chain(ended, [None])  # type: ignore[arg-type]
     with LogWriter(path) as writer:
         if writer.move:
-            warnings.warn(writer.move, RuntimeWarning, stacklevel=2)
+            warnings.warn(str(writer.move), RuntimeWarning, stacklevel=2)
         for number, (episode, has_ended) in enumerate(zip(episodes, flags, strict=False), 1):
             if has_ended is None:
                 raise Refusal("`ended` must be True or False, or have one for each episode.")
