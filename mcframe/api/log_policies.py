@@ -26,7 +26,7 @@ from mcframe.worlds.world import World, sampled_of
 Choice = Mapping[Any, float]
 """The probability of each action that a policy takes in one state. Empty if it doesn't say."""
 
-# A function is asked about so many rows of a binned log, and this share may differ from their bin's.
+# A function is asked about so many rows of a binned log. This share may differ from their bin's.
 ROWS_ASKED, MOST_APART = 2000, 0.005
 
 

@@ -18,7 +18,7 @@ ROUNDS = 20
 def safely_improved(
     world: World, episodes: Episodes, logged: Floats
 ) -> tuple[Floats, Finding | None]:
-    """Where the states hide something, half of the episodes propose and the other half must agree."""
+    """Where the states hide something, half of the episodes propose, and the rest must agree."""
     shape, gamma = logged.shape, world.model.gamma
     model = LogModel(episodes, shape, gamma)
     if (cause := hidden_cause(Values(model, logged))) is None:

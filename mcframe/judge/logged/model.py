@@ -149,7 +149,7 @@ class Values:
         return lost * max(0, self.usual - low), lost * max(0, high - self.usual)
 
     def from_states(self, starts: Floats, by_episode: bool = True) -> Estimated:
-        """The sum of v over `starts`. Its error is each residual times its pair's weight in that."""
+        """The sum of v over `starts`. Its error is the residuals, by their pairs' weights."""
         model, n = self.model, self.model.samples
         taken = (self.occupancy(starts) * ~self.endless)[:, None] * self.policy * (n > 0)
         # Residuals are smaller than errors, as each has drawn its own q toward itself.

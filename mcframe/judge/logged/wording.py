@@ -1,4 +1,4 @@
-"""A log's estimates in words. As for fresh episodes, a claim says "95%" and a refusal "Can't tell"."""
+"""A log's estimates in words. A claim says "95%" and a refusal "Can't tell"."""
 
 from mcframe.judge.logged.valuing import Valued
 from mcframe.judge.sampled.estimate import Ends, Estimate, with_interval

@@ -1,4 +1,4 @@
-"""A sampler and a policy that read a log: the steps and the actions are those that were recorded."""
+"""A sampler and a policy that read a log: each step and action is the recorded one."""
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class ReplaySampler:
 
 
 class ReplayPolicy(ImprovingPolicy):
-    """It improves as any does, but acts as the log did. Past a cut, its action is the greedy one."""
+    """It improves as any does, but acts as the log did. Past a cut, it acts greedily."""
 
     def __init__(
         self, rule: Bound, layout: ActionIndex, estimates: Estimates, rng: Rng, log: ReplaySampler

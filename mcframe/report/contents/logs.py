@@ -8,6 +8,7 @@ from mcframe._util.arrays import Floats
 from mcframe.messages import Message, words
 from mcframe.report.blocks import Report, Table, Text
 from mcframe.report.naming import action_list
+from mcframe.results.result import Result
 from mcframe.worlds.log.world import Logged
 from mcframe.worlds.names import state_label, state_names
 from mcframe.worlds.world import World, logged_of
@@ -82,3 +83,10 @@ def of_log(world: World, log: Logged) -> Report:
     )
     if (len(states), len(actions)) != log.visits.shape:
         yield Text(words("These are the commonest states and actions. --json has them all."))
+
+
+def learned_from(result: Result) -> str:
+    steps, n = result.steps, result.episodes
+    return (
+        words("Learned from {steps:step|steps} in {n:episode|episodes}.", steps=steps, n=n) + "\n"
+    )
