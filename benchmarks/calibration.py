@@ -15,15 +15,15 @@ from benchmarks.measure import Rows
 from mcframe import Model
 from mcframe.api.estimating import STEPS_A_PAIR
 from mcframe.judge.exact.optimal import optimum
-from mcframe.judge.exact.policy_values import evaluate_policy
+from mcframe.judge.exact.time_limits import limited_value
 from mcframe.judge.sampled.judging import judge
 from mcframe.judge.sampled.samplers import Policy, sampler_of
-from mcframe.worlds.policies import epsilon_greedy, start_value
+from mcframe.worlds.policies import epsilon_greedy, soften, start_value
 
 FIRST_SEED, WORLDS = 10_000, 72
 # The largest budget is tried on every third world.
 BUDGETS = {10**4: 1, 10**5: 1, 10**6: 1, 10**7: 3}
-WITHIN_WORLDS = 25
+WITHIN_WORLDS, SOLVED_WORLDS = 25, 25
 SMALL_GRIDS = (
     *("book-3x3", "book-5x5", "book-5x5-dense", "book-5x5-mild", "cliff", "cs188-book"),
     *("cs188-bridge", "cs188-discount", "dyna-maze", "four-rooms", "frozen-lake", "ice"),
@@ -161,13 +161,20 @@ def trial_within(family: Family, seed: int) -> Trial:
 
 
 def _checked(estimate: Any, model: Model, policy: Any) -> Trial:
-    value = start_value(model, evaluate_policy(model, policy, model.limit).values)
+    value, bound = limited_value(model, policy), estimate.gap_bound
     gap = start_value(model, optimum(model, horizon=model.limit).values) - value
-    ends, bound = estimate.interval, estimate.gap_bound
     return Trial(
-        ends and ends[0] - ROUNDING <= value <= ends[1] + ROUNDING,
+        _holds(estimate.interval, value),
         None if bound is None else gap <= bound + ROUNDING,
     )
+
+
+def _holds(ends: tuple[float, float] | None, value: float) -> bool | None:
+    return None if ends is None else ends[0] - ROUNDING <= value <= ends[1] + ROUNDING
+
+
+def _share(held: list[bool | None]) -> str:
+    return f"{held.count(True)} of {len(held) - held.count(None)}"
 
 
 def p_value(held: list[bool | None]) -> float:
@@ -186,7 +193,7 @@ def _rows(found: Iterator[tuple[str, str, list[Trial]]]) -> Rows:
     yield "Family", "Steps", "Worlds", "Intervals held", "Bounds held", "No bound", "Least p"
     for family, budget, trials in found:
         columns = [list(column) for column in zip(*trials, strict=True)]
-        held = (f"{own.count(True)} of {len(own) - own.count(None)}" for own in columns)
+        held = map(_share, columns)
         least = f"{min(map(p_value, columns)):.2g}"
         yield family, budget, str(len(trials)), *held, str(columns[1].count(None)), least
 
@@ -203,6 +210,28 @@ def within() -> Rows:
         for family in FAMILIES
         if family is not played
     )
+
+
+def solutions() -> Rows:
+    """The intervals of `solve` and of `evaluate --against`."""
+    yield "Family", "Worlds", "The optimum's intervals held", "The difference's held", "Least p"
+    for family in FAMILIES:
+        optima: list[bool | None] = []
+        differences: list[bool | None] = []
+        for seed in range(FIRST_SEED, FIRST_SEED + SOLVED_WORLDS):
+            model = family(np.random.default_rng([seed, FAMILIES.index(family), 2]), 10**5).model
+            found = mcframe.solve(model, no_model=True, steps=2 * 10**5, seed=seed)
+            best = start_value(model, optimum(model, horizon=model.limit).values)
+            is_claimed = found.findings.verdict[0].code == "best-estimate"
+            optima.append(_holds(found.start_interval, best) if is_claimed else None)
+            other = soften(model, found.policy, 0.1)
+            lead = mcframe.evaluate(
+                model, found.policy, against=other, no_model=True, episodes=300, seed=seed
+            )
+            exact = limited_value(model, found.policy) - limited_value(model, other)
+            differences.append(_holds(lead.difference_interval, exact))
+        least = f"{min(map(p_value, (optima, differences))):.2g}"
+        yield family.__name__, str(SOLVED_WORLDS), _share(optima), _share(differences), least
 
 
 def tightness() -> Rows:

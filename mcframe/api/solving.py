@@ -93,7 +93,7 @@ def _measured(world: World, steps: int | None, seed: int) -> Solution:
         policy=policy,
         start_value=np.nan if found.start_value is None else found.start_value,
         start_interval=found.start_interval,
-        is_measured=True,
+        visits=found.visits,
         findings=Findings(verdict),
         _paths_seed=seed,
     )

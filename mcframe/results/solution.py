@@ -25,8 +25,9 @@ class Solution(Pictured, fields.OfWorld):
     """The best values, and `policy`, which attains them. `best_actions` marks all that tie.
 
     In `uncertain_states` neither can be vouched for. `trace` holds rounds of policy iteration.
-    A solution that `is_measured` rests on samples, and nothing in it is exact. `start_value` is the
-    mean of `values` over the starts, or what samples show of that, within `start_interval` (95%).
+    A solution that `is_measured` rests on `visits` samples of each pair, and none of it is exact.
+    `start_value` is the mean of `values` over the starts, or what samples show of the best policy's
+    value there, within `start_interval` (95%).
     `reward` is the expected plain sum of rewards within a known world's limit, if it has one.
     """
 
@@ -40,7 +41,7 @@ class Solution(Pictured, fields.OfWorld):
     policy: Floats
     start_value: float
     start_interval: Ends | None
-    is_measured: bool = False
+    visits: Ints | None = None
     reward: float | None = None
     findings: Findings = NO_FINDINGS
     uncertain_states: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -49,6 +50,10 @@ class Solution(Pictured, fields.OfWorld):
 
     def __repr__(self) -> str:
         return f"<Solution of {self.world.name!r}>"
+
+    @property
+    def is_measured(self) -> bool:
+        return self.visits is not None
 
     @property
     def verdict(self) -> str:

@@ -37,6 +37,7 @@ class MeasuredSolution(NamedTuple):
     q: Floats
     greedy: Ints
     best_actions: Bools
+    visits: Ints
     start_value: float | None
     start_interval: Ends | None = None
     verdict: tuple[Finding, ...] = ()
@@ -55,6 +56,7 @@ def solve_by_samples(sampler: Sampler, steps: int | None) -> MeasuredSolution:
         q=order.by_pair(found.q),
         greedy=np.where(greedy.any(axis=1), greedy.argmax(axis=1), -1),
         best_actions=order.by_pair(found.best_actions, False),
+        visits=order.by_pair(found.visits, 0),
     )
 
 
@@ -123,5 +125,6 @@ def _solved(measured: Measured, world: Process) -> MeasuredSolution:
         np.where(is_tried, q, np.nan),
         best.greedy,
         ties & is_tried,
+        measured.samples.astype(np.int64),
         start_value(model, values),
     )

@@ -35,8 +35,7 @@ MOST_SWEPT_MAPS = 12
 
 def of_solution(solution: Solution, asked: Asked) -> Report:
     world = solution.world
-    is_tried = np.isfinite(solution.q).astype(np.int64) if solution.is_measured else None
-    layout = layout_of(world, solution.policy, is_tried, solution.values)
+    layout = layout_of(world, solution.policy, solution.visits, solution.values)
     yield from wording.heading(world)
     if solution.trace:
         yield Only(Medium.WRITTEN, traces.of_policy_iteration(solution.trace))
