@@ -13,12 +13,13 @@ from scipy.stats import binom, norm
 import mcframe
 from benchmarks.measure import Rows
 from mcframe import Model
+from mcframe._util.arrays import Floats
 from mcframe.api.estimating import STEPS_A_PAIR
 from mcframe.judge.exact.optimal import optimum
 from mcframe.judge.exact.time_limits import limited_value
 from mcframe.judge.sampled.judging import judge
 from mcframe.judge.sampled.samplers import Policy, sampler_of
-from mcframe.worlds.policies import epsilon_greedy, soften, start_value
+from mcframe.worlds.policies import epsilon_greedy, start_value
 
 FIRST_SEED, WORLDS = 10_000, 72
 # The largest budget is tried on every third world.
@@ -29,7 +30,7 @@ SMALL_GRIDS = (
     *("cs188-bridge", "cs188-discount", "dyna-maze", "four-rooms", "frozen-lake", "ice"),
     *("russell-4x3", "teleports", "windy"),
 )
-ROUNDING = 1e-9
+EPISODES, ROUNDING = 500, 1e-9
 Rng = np.random.Generator
 Table = dict[Any, dict[Any, list[tuple[Any, ...]]]]
 
@@ -135,25 +136,33 @@ Family = Callable[[Rng, int], Case]
 FAMILIES: tuple[Family, ...] = garnet, episodic, grid, noisy, skewed, rare, played
 
 
+def _flawed_policy(case: Case, rng: Rng) -> Floats:
+    """It is optimal for costs that are off, by anything from a hair to a lot."""
+    model = case.believed
+    errors = rng.exponential(10 ** rng.uniform(-2, 0), model.available.size)
+    believed = replace(model, reward=model.reward - errors.repeat(np.diff(model.offsets)))
+    return epsilon_greedy(model, optimum(believed).greedy)
+
+
+def _sized(family: Family, key: list[int], samples: int) -> tuple[Case, Rng]:
+    """A case whose rare outcome is expected 5 to 15 times in so many samples of its pair."""
+    n_pairs = family(np.random.default_rng(key), 1).model.available.sum()
+    return family(rng := np.random.default_rng(key), n_pairs * samples), rng
+
+
 def trial(family: Family, seed: int, budget: int) -> Trial:
-    """The policy is optimal for costs that are off, by anything from a hair to a lot."""
     rng = np.random.default_rng([seed, FAMILIES.index(family)])
-    model, believed = family(rng, budget)
-    errors = rng.exponential(10 ** rng.uniform(-2, 0), believed.available.size)
-    believed = replace(believed, reward=believed.reward - errors.repeat(np.diff(believed.offsets)))
-    policy = epsilon_greedy(model, optimum(believed).greedy)
-    sampler = sampler_of(model, seed)
+    policy = _flawed_policy(case := family(rng, budget), rng)
+    sampler = sampler_of(case.model, seed)
     sampler.starts_anywhere = family is not played
-    return _checked(judge(sampler, Policy(policy), budget).estimate, model, policy)
+    return _checked(judge(sampler, Policy(policy), budget).estimate, case.model, policy)
 
 
 def trial_within(family: Family, seed: int) -> Trial:
     """A real run. One that spends its budget before it is sure counts as having no bound."""
-    key = [seed, FAMILIES.index(family), 1]
-    # What is rare is set by a pair's samples at the earliest look: about half of its steps.
-    budget = family(np.random.default_rng(key), 1).model.available.sum() * STEPS_A_PAIR // 2
-    rng = np.random.default_rng(key)
-    model, within = family(rng, budget).model, rng.choice(["1%", "3%", "10%"])
+    # At the earliest look, a pair gets about half of its steps as samples.
+    (model, _), rng = _sized(family, [seed, FAMILIES.index(family), 1], STEPS_A_PAIR // 2)
+    within = rng.choice(["1%", "3%", "10%"])
     result = mcframe.run(model, no_model=True, within=within, steps=5_000_000, seed=seed)
     if result.stopped != "within":
         return Trial(None, None)
@@ -219,14 +228,16 @@ def solutions() -> Rows:
         optima: list[bool | None] = []
         differences: list[bool | None] = []
         for seed in range(FIRST_SEED, FIRST_SEED + SOLVED_WORLDS):
-            model = family(np.random.default_rng([seed, FAMILIES.index(family), 2]), 10**5).model
-            found = mcframe.solve(model, no_model=True, steps=2 * 10**5, seed=seed)
+            case, rng = _sized(family, [seed, FAMILIES.index(family), 2], EPISODES)
+            model, other = case.model, _flawed_policy(case, rng)
+            found = mcframe.solve(
+                model, no_model=True, steps=int(4 * EPISODES * model.available.sum()), seed=seed
+            )
             best = start_value(model, optimum(model, horizon=model.limit).values)
             is_claimed = found.findings.verdict[0].code == "best-estimate"
             optima.append(_holds(found.start_interval, best) if is_claimed else None)
-            other = soften(model, found.policy, 0.1)
             lead = mcframe.evaluate(
-                model, found.policy, against=other, no_model=True, episodes=300, seed=seed
+                model, found.policy, against=other, no_model=True, episodes=EPISODES, seed=seed
             )
             exact = limited_value(model, found.policy) - limited_value(model, other)
             differences.append(_holds(lead.difference_interval, exact))
