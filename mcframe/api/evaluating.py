@@ -7,9 +7,9 @@ from typing import Any
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import PolicyLike, load_policy
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.preparing import prepare
 from mcframe.api.rules import as_result
 from mcframe.api.runner import Runner
+from mcframe.api.runners import LogPath, playing_runner
 from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
 from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
@@ -22,7 +22,7 @@ from mcframe.plugin.registry import Registry, installed
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result, unless_interrupted
 from mcframe.worlds.process import Gives
-from mcframe.worlds.world import World, gives, sampled_of
+from mcframe.worlds.world import World, gives, logged_of, sampled_of
 
 OFF_POLICY = MONTE_CARLO
 WITHOUT_ESTIMATES = {"seed", "interpret", "start", "episodes", "bins", "no_model"}
@@ -71,6 +71,7 @@ def evaluate(
     gamma: float | None = None,
     changes: str | Sequence[str] = (),
     interpret: bool = False,
+    log_to: LogPath = None,
     options: Mapping[str, object] | None = None,
     **plugin_options: object,
 ) -> Evaluation:
@@ -85,7 +86,7 @@ def evaluate(
     given = keywords(locals() | {"policy": None, "no_model": no_model or None})
     gamma = gamma if isinstance(world, World) else gamma_for(policy, gamma, changes)
     opened = load_world(world, gamma=gamma, changes=changes)
-    found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher(), against)
+    found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher(), against, log_to)
     return unless_interrupted(found, found.stopped == "interrupted")
 
 
@@ -106,11 +107,17 @@ def evaluate_in(
     registry: Registry,
     watcher: Watcher,
     against: PolicyLike | None = None,
+    log_to: LogPath = None,
 ) -> Evaluation:
     # scipy takes long to import, and not every command needs it.
     from mcframe.api import start_values as starts
 
     epsilon, bins = EPSILON.checked(epsilon), given.get("bins")
+    given = {**given, **drop_none({"log_to": log_to})}
+    if logged_of(world):
+        from mcframe.api.logs import evaluate_log
+
+        return evaluate_log(world, policy, epsilon, given, against)
     own = starts.world_for(policy, world, bins)
     chosen = {"seed": checked("seed", given.get("seed")), "start": given.get("start")}
     has_estimates = "episodes" in given and not starts.sees_within_bins(policy, own)
@@ -128,7 +135,7 @@ def evaluate_in(
     if has_estimates:
         table = load_policy(policy, own) if gives(own, Gives.PROBABILITIES) else policy
         asked = {**given, "evaluate": table, TARGETS_EPSILON: epsilon}
-        runner = Runner(prepare(world, asked, registry))
+        runner = playing_runner(world, asked, registry, log_to=asked.pop("log_to", None))
         result = runner.learn(watcher)
     watcher.solving()
     if is_exact:

@@ -8,9 +8,8 @@ from typing import Any, Literal
 from mcframe._util.files import check_destination
 from mcframe.api.loading import PolicyLike, QLike
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.preparing import prepare
 from mcframe.api.resuming import resumed
-from mcframe.api.runner import Runner
+from mcframe.api.runners import LogPath, new_runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.settings import drop_none, keywords
 from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
@@ -51,6 +50,7 @@ def run(
     trace: int | Literal["whole"] = 0,
     out: str | os.PathLike[str] | None = None,
     policy_out: str | os.PathLike[str] | None = None,
+    log_to: LogPath = None,
     options: Mapping[str, object] | None = None,
     **plugin_options: object,
 ) -> Result:
@@ -65,7 +65,7 @@ def run(
     opened = load_world(world, gamma=gamma, changes=changes)
     if policy_out is not None:
         check_destination(Path(policy_out))
-    runner = Runner(prepare(opened, given, installed()), None if out is None else Path(out))
+    runner = new_runner(opened, given, installed(), None if out is None else Path(out), log_to)
     result = runner.run(Watcher(), exact, 0 if trace == "whole" else trace, trace == "whole")
     if policy_out is not None:
         write_policy(Path(policy_out), result.world, result.greedy_policy)

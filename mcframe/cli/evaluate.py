@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
+from mcframe.cli.run import LOG_TO_HELP
 from mcframe.learn.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, drop_none
 
 SETTINGS = (
@@ -23,7 +25,7 @@ SETTINGS = (
     "no_model",
     *(name for name in DECLARED if name not in (*FOR_CONTROL, "evaluate")),
 )
-POLICY_HELP = "A policy file, a saved run, or uniform."
+POLICY_HELP = "A policy file, a saved run, uniform, or for a log, logged."
 RANDOM = flag(EPSILON, help="Take a random action instead with this chance.")
 COUNT = flag(DECLARED["episodes"].option, EPISODES, "Estimate too, with this many from each state.")
 AGAINST = text("--against", "POLICY", "Also subtract this policy's value at the start.", METHOD)
@@ -45,6 +47,7 @@ def evaluate(
     json: flags.Json = False,
     plot: flags.Plot = None,
     html: flags.Html = None,
+    log_to: Annotated[Path | None, flags.file("--log-to", LOG_TO_HELP)] = None,
     paths: flags.Paths = None,
     q: flags.Q = False,
     plugin: flags.PluginFiles = None,
@@ -57,7 +60,9 @@ def evaluate(
     given = run_flags.with_options(given, option, context.obj)
     opened = flags.open_world(context, world, gamma_for(policy, gamma, changes or ()), changes)
     with ProgressBar() as bar:
-        found = evaluate_in(opened, policy, epsilon or 0.0, given, context.obj, bar, against)
+        found = evaluate_in(
+            opened, policy, epsilon or 0.0, given, context.obj, bar, against, log_to
+        )
     output.present(found, json, plot=plot, html=html, paths=paths, q=q)
     if found.stopped == "interrupted":
         raise typer.Exit(130)

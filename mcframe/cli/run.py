@@ -4,13 +4,14 @@ from typing import Annotated, Any
 import typer
 
 from mcframe._util.errors import Refusal
-from mcframe.api.preparing import prepare
 from mcframe.api.resuming import resumed
 from mcframe.api.runner import TRACE, TRACED, Runner
+from mcframe.api.runners import LogRunner, new_runner
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 
 TRACED_HELP = f"Trace this many, in place of {TRACED}."
+LOG_TO_HELP = "Write the episodes as a log: .csv, .jsonl or .parquet."
 
 
 def run(
@@ -26,6 +27,7 @@ def run(
     q: flags.Q = False,
     out: Annotated[Path | None, flags.file("--out", "Save the run as it goes.")] = None,
     resume: Annotated[Path | None, flags.file("--resume", "Go on with a saved run.")] = None,
+    log_to: Annotated[Path | None, flags.file("--log-to", LOG_TO_HELP)] = None,
     exact: flags.Exact = None,
     trace: Annotated[bool, flags.switch("--trace", "Show the first improvements in full.")] = False,
     traced: Annotated[int | None, flags.flag(TRACE, "Output", TRACED_HELP, "--traced")] = None,
@@ -37,8 +39,9 @@ def run(
     registry = context.obj
     output.warn(registry.problems)
     output.check_files(plot, html=html, can_move=True, out=out, policy=policy_out)
+    runner: Runner | LogRunner
     if resume:
-        if given.keys() - {"steps", "episodes"} or changes or option or gamma is not None:
+        if given.keys() - {"steps", "episodes"} or changes or option or log_to or gamma is not None:
             raise Refusal(
                 "--resume takes its world and settings from the file. Give no others, but for a "
                 "new total of --steps or --episodes."
@@ -53,7 +56,7 @@ def run(
     else:
         given = run_flags.with_options(given, option, registry)
         opened = flags.open_world(context, world, gamma, changes)
-        runner = Runner(prepare(opened, given, registry), out)
+        runner = new_runner(opened, given, registry, out, log_to)
     with ProgressBar() as bar:
         rounds = trace and not whole_trace if traced is None else traced
         result = runner.run(bar, exact, rounds, whole_trace)

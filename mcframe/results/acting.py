@@ -17,9 +17,15 @@ from mcframe.worlds.world import World, sampled_of
 
 
 class Actor:
-    """`code` is the simulator, for its `observe` and `actions`. A saved run doesn't hold it."""
+    """`code` is the simulator, for its `observe` and `actions`. A saved run doesn't hold it.
 
-    def __init__(self, world: World, last: Snapshot, code: object = None) -> None:
+    With a `seed`, actions are drawn from the policy.
+    """
+
+    def __init__(
+        self, world: World, last: Snapshot, code: object = None, seed: int | None = None
+    ) -> None:
+        self.rng = None if seed is None else np.random.default_rng(seed)
         self.world, self.last, self.sampled = world, last, sampled_of(world)
         self.controls = originals_of(world.model.actions)
         self.numbers = {frozen(control): n for n, control in enumerate(self.controls)}
@@ -45,6 +51,10 @@ class Actor:
         known = {self.numbers.get(frozen(action)): action for action in offered or ()}
         allowed = None if offered is None else sorted(n for n in known if n is not None)
         key = self.key(world, state)
+        if self.rng and (seen := self.chooser.state(key, None)) is not None:
+            actions = range(world.n_actions) if allowed is None else allowed
+            if (row := self.last.policy[seen, actions]).any():
+                return self.controls[self.rng.choice(actions, p=row / row.sum())]
         if (action := self.chooser.action(key, allowed)) is not None:
             return known.get(action, self.controls[action])
         if offered is None and key in world.keys:

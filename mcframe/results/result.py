@@ -11,6 +11,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.display import Hooks, Pictured
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.logged.held_out import SAFE
 from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
@@ -127,12 +128,18 @@ class Result(Pictured, fields.OfWorld):
         """
         if world is not None or "_actor" not in vars(self):
             code = getattr(getattr(world, "model", None), "source", world)
-            vars(self)["_actor"] = Actor(self.world, self.history[-1], code)
+            seed = self.settings.get("seed", 0) if self.settings["algo"] == SAFE else None
+            vars(self)["_actor"] = Actor(self.world, self.history[-1], code, seed)
         return vars(self)["_actor"](state, mask)
 
     @property
     def greedy_policy(self) -> Floats:
-        """`greedy` as probabilities, which is the policy that `act` follows."""
+        """`greedy` as probabilities, which is the policy that `act` follows.
+
+        A safe run on a log follows `policy`, which is stochastic where it keeps to the logged one.
+        """
+        if self.settings["algo"] == SAFE:
+            return self.policy
         return one_hot(self.greedy, self.q.shape[1]).astype(np.float64)
 
     def save(self, path: str | os.PathLike[str]) -> None:

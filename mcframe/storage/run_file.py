@@ -20,6 +20,7 @@ from mcframe._util import files
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe._util.npy import read_array
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.checkpoint import RETURNS
@@ -129,13 +130,17 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
         else for_users(_under("table.", state), ActionIndex(world.model.available)),
         world=world,
         exact=grade,
-        estimate=Estimate(**stored["estimate"]) if "estimate" in stored else None,
+        estimate=_estimate(**stored["estimate"]) if "estimate" in stored else None,
         history=history,
         findings=_findings(stored),
         settings=schemas.record(path, stored["settings"]),
         **{key: stored[key] for key in ("cut_episodes", "stopped", "seconds")},
     )
     return result, state
+
+
+def _estimate(**stored: Any) -> Estimate:
+    return (LoggedEstimate if "logged_value" in stored else Estimate)(**stored)
 
 
 def _unzipped(file: Path | BinaryIO, path: Path) -> dict[str, bytes]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 import msgspec
 
 from mcframe._util.errors import Refusal
+from mcframe.judge.logged.held_out import SAFE
 from mcframe.learn.settings import DECLARED, TABLES
 from mcframe.messages import Message
 
@@ -39,7 +40,7 @@ class Record(TypedDict):
     gamma: float
     initial_policy: Literal["uniform"] | list[list[float | None]]
     initial_policy_file: NotRequired[str]
-    initial_q: float | list[list[float | None]]
+    initial_q: NotRequired[float | list[list[float | None]]]
     initial_q_file: NotRequired[str]
     evaluate: NotRequired[Literal["uniform"] | list[list[float | None]]]
     behavior: NotRequired[Literal["uniform"] | list[list[float | None]]]
@@ -73,6 +74,8 @@ class Estimated(TypedDict):
     reward: float | None
     reward_interval: tuple[float, float] | None
     gap_bound: float | None
+    logged_value: NotRequired[float | None]
+    logged_interval: NotRequired[tuple[float, float] | None]
     episodes: int
     samples: int
     steps: int
@@ -138,7 +141,8 @@ class Graded(Ended):
 
 def record(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
     checked(path, Record, stored)
-    for name in DECLARED.keys() & {*stored, *REQUIRED} - {*TABLES}:
+    required = {"algo"} if stored.get("algo") == SAFE else REQUIRED
+    for name in DECLARED.keys() & {*stored, *required} - {*TABLES}:
         with reading(path, Refusal):
             DECLARED[name].option.checked(stored.get(name))
     return stored

@@ -7,6 +7,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, one_hot
 from mcframe.judge.exact.grade import Grade
+from mcframe.judge.logged.held_out import SAFE
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.starts import find_start
 from mcframe.messages import words
@@ -26,6 +27,7 @@ from mcframe.report.blocks import (
 )
 from mcframe.report.contents import learning_curves, traces
 from mcframe.report.contents.extras import Asked, extras
+from mcframe.report.contents.logs import learned_from
 from mcframe.report.contents.verdicts import spent, verdict
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.naming import likeliest
@@ -46,9 +48,12 @@ def of_result(result: Result, asked: Asked) -> Report:
         # With --no-model, only the verdict's last line may show the exact answer.
         result = replace(result, exact=None)
     world, grade, layout = result.world, result.exact, _layout(result)
+    is_safe = result.settings["algo"] == SAFE
     method = [
         Text(plugins(result.settings), is_caption=True),
-        Text(f"{wording.method(result.settings)}\n{spent(result)}\n"),
+        Text(f"{wording.method(result.settings)}\n{spent(result)}\n")
+        if not is_safe
+        else Text(learned_from(result)),
     ]
     # The viewer of a page shows the states, unless they are too many for it.
     has_viewer = result.q.size <= MOST_PAIRS
@@ -58,7 +63,7 @@ def of_result(result: Result, asked: Asked) -> Report:
     if result.trace:
         yield Only(Medium.TERMINAL, traces.of_run(result.trace))
     is_stochastic = any(found.code == "likeliest-wrong" for found in result.findings.verdict)
-    title = words("Likeliest actions") if is_stochastic else words("Greedy policy")
+    title = words("Likeliest actions") if is_stochastic or is_safe else words("Greedy policy")
     values = [Values(words("Learned values"), result.values)]
     if grade:
         optimal = values_title(words("Optimal values"), grade.uncertain_states)
@@ -121,7 +126,7 @@ def of_evaluation(evaluation: Evaluation, asked: Asked) -> Report:
     world, exact, settings = evaluation.world, evaluation.values, evaluation.settings
     layout = layout_of(world, evaluation.policy, evaluation.visits, evaluation.estimates)
     yield from heading(world)
-    if settings:
+    if settings and "length" in settings:
         sizes = {name: settings[name] for name in ("length", "tail")}
         yield Text(
             words("{plugins}; length {length:,}, tail {tail:,}", plugins=plugins(settings), **sizes)
