@@ -18,6 +18,7 @@ from mcframe.learn.job import Job
 from mcframe.learn.learner import Snapshot
 from mcframe.learn.tracing import Tracer
 from mcframe.report import wording
+from mcframe.report.contents.verdicts import spent
 from mcframe.report.viewer.commands import portable_command
 from mcframe.report.viewer.frames import Framer
 
@@ -142,4 +143,4 @@ class Session:
         frame = self._frame(self.learner.snapshot())
         frame["verdict"] = " ".join([result.verdict, *result.notes])
         self.send("frame", frame=frame, is_passing=False)
-        self.send("ended", notes=[wording.spent(result)])
+        self.send("ended", notes=[spent(result)])

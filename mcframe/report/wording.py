@@ -10,8 +10,6 @@ from mcframe.messages import Message, sentences, words
 from mcframe.report.blocks import Report, Text
 from mcframe.report.layout.boards import whole_map
 from mcframe.report.naming import option_name
-from mcframe.results.evaluation import Evaluation
-from mcframe.results.result import Result
 from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import start_value
 from mcframe.worlds.world import World, known_model, on_exits, sampled_of
@@ -86,24 +84,6 @@ def method(settings: Mapping[str, Any]) -> str:
     else:
         book = words("This is the book's pseudocode, with changes.")
     return sentences([averaged[settings["average"]], samples]) + f"\n{book}"
-
-
-def spent(work: Result | Evaluation) -> str:
-    stopped = {
-        "budget": words("the budget is spent"),
-        "stable": words("the policy is stable"),
-        "interrupted": words("interrupted, so this is what was learned so far"),
-    }
-    return words(
-        "{steps:step|steps} in {episodes:episode|episodes}{cut:?}{seconds}; {why}.",
-        steps=work.steps or 0,
-        episodes=work.episodes or 0,
-        cut=words("({n:,} cut)", n=work.cut_episodes) if work.cut_episodes else None,
-        seconds=words(", {seconds:.2f} s", seconds=work.seconds)
-        if isinstance(work, Result)
-        else "",
-        why=stopped[work.stopped or "budget"],
-    )
 
 
 def doubt(world: World, uncertain_states: Ints | None) -> Message | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cached_property
-from importlib import import_module
 from numbers import Real
 from typing import Any, Self
 
@@ -123,12 +122,6 @@ class Process:
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "Environment":
-        return import_module("mcframe.worlds.sampled.sources").Environment
-    raise AttributeError(name)
 
 
 def originals_of(labels: Sequence[Any]) -> Sequence[Any]:

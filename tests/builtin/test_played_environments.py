@@ -60,7 +60,7 @@ def test_memory_follows_the_states_met_in_any_object_that_can_be_played():
 
 
 def test_the_older_interface_is_named():
-    with pytest.raises(mcframe.InputError, match="older Gym interface.*shimmy"):
+    with pytest.raises(mcframe.InputError, match=r"older Gym interface.*shimmy"):
         mcframe.run(Older())
 
 

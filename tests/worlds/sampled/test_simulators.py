@@ -116,7 +116,7 @@ def plugins():
     yield from ({"visit": name} for name in named[VisitStrategy])
 
 
-@pytest.mark.parametrize("method", plugins(), ids=str)
+@pytest.mark.parametrize("method", [*plugins()], ids=str)
 def test_every_plugin_works_on_tables_that_grow(method, monkeypatch):
     def step(n, action, rng):
         return (n + 1 if rng.random() < 0.3 else 0), float(action == n % 2)
