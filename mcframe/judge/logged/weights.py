@@ -65,12 +65,15 @@ class Weights:
         return 0.0 if is_amiss else float(total**2 / (weights @ weights))
 
     def ordinary(self) -> Estimated:
-        return self._mean(self.whole * self._returns(), self._whole_tails())
+        returns = self._returns()
+        found = self._mean(self.whole * returns, self._whole_tails())
+        return self._doubted(found, float(np.sqrt(np.mean(returns**2))))
 
     def weighted(self) -> Estimated:
         shares, returns = self.whole / self.whole.mean(), self._returns()
         value = (shares * returns).mean()
-        return self._mean(value + shares * (returns - value), self._whole_tails())
+        found = self._mean(value + shares * (returns - value), self._whole_tails())
+        return self._doubted(found, float(np.abs(returns - value).max()))
 
     def per_decision(self) -> Estimated:
         paid = self.discounted * self.values.completed_rewards()
@@ -95,6 +98,11 @@ class Weights:
 
     def _whole_tails(self) -> Floats:
         return np.asarray(self.whole * self.gamma**self.episodes.lengths)
+
+    def _doubted(self, found: Estimated, size: float) -> Estimated:
+        """The weights' mean should be 1. What it lacks belongs to episodes that weren't seen."""
+        lacking = max(1 - self.whole.mean(), self.whole.max() / len(self.whole))
+        return found._replace(doubts=np.append(found.doubts, lacking * size / 2))
 
     def _mean(self, returns: Floats, last_weights: Floats) -> Estimated:
         below, above = self.values.slack(self.values.starts)
