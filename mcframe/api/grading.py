@@ -1,81 +1,176 @@
 """`grade`: marks for tables that other code has made."""
 
 import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.loading import PolicyLike, in_file, is_path, load_policy
-from mcframe.api.opening import WorldLike, load_world
+from mcframe.api.opening import WorldLike, load_world, opened_log
 from mcframe.api.solving import EPSILON
-from mcframe.homework.mark import Marks
+from mcframe.homework import class_folder
+from mcframe.homework.mark import Mark, Marks
+from mcframe.messages import Message
 from mcframe.plugin import Option
+from mcframe.storage.tables.sheets import KINDS
+from mcframe.worlds.language.parsing import parse_world
+from mcframe.worlds.log.world import Log
+from mcframe.worlds.world import World, model_of
 
-KIND = Option("kind", None, "What the tables hold.", type=str, choices=("q", "v", "policy"))
-TOLERANCE_HELP = "The error and loss that pass. By default, 2% of the largest exact value."
+KIND = Option("kind", None, "What the tables hold.", type=str, choices=KINDS)
+TOLERANCE_HELP = "With no episodes, the error and loss that pass. By default, 2% of a value."
 TOLERANCE = Option("tolerance", None, TOLERANCE_HELP, type=float, low=0)
-# What systems and editors leave in a folder.
-LITTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
+LENGTH = Option("length", None, "The steps at which the exercise cuts episodes.", type=int, low=1)
+VISIT = Option("visit", None, "Demand these visits.", type=str, choices=("initial", "first", "every"))
+ALGO_HELP = "Demand this algorithm; `constant` is any with a constant step size."
+ALGO = Option("algo", None, ALGO_HELP, type=str, choices=("basic", "es", "egreedy", "constant"))
+
+Marking = Callable[[Any, str | None], Mark]
 
 
 def grade(
     world: WorldLike,
     table: Any,
     *,
+    log: Any = None,
+    given: bool = False,
+    visit: str | None = None,
+    algo: str | None = None,
     kind: str | None = None,
     actions: str | Sequence[str] | None = None,
     tolerance: float | None = None,
-    epsilon: float = 0.0,
+    epsilon: float | None = None,
     against: PolicyLike | None = None,
+    length: int | None = None,
     gamma: float | None = None,
     changes: str | Sequence[str] = (),
 ) -> Any:
     """The `Mark` of action values, state values or a policy: an array, DataFrame, dict or file.
 
-    A folder, or a list of files and folders, gives `Marks`. The keywords are the flags of
-    `mcframe grade`.
+    `log` has the episodes that it was made of: a file, a DataFrame or a `Log`. A folder, or a list
+    of files and folders, gives `Marks`. The keywords are the flags of `mcframe grade`.
     """
-    # scipy takes long to import, and not every command needs it.
-    from mcframe.homework.exercise import Exercise
-    from mcframe.homework.marking import Marker
-
-    world, epsilon = load_world(world, gamma=gamma, changes=changes), EPSILON.checked(epsilon)
-    marker = Marker(
-        Exercise(world, epsilon, None if against is None else load_policy(against, world)),
-        None if kind is None else KIND.checked(kind),
-        actions.replace(",", " ").split() if isinstance(actions, str) else actions,
-        None if tolerance is None else TOLERANCE.checked(tolerance),
-    )
-    named = None if against is None else os.fspath(against) if is_path(against) else "policy"  # type: ignore[arg-type]
-    task = Marks(world=world, epsilon=epsilon, against=named, files=[], marks={}, _faults={})
+    world = load_world(world, gamma=gamma, changes=changes)
+    if log is None and (given or visit or algo):
+        raise Refusal("--given, --visit and --algo are about episodes, so they need --log.")
+    asked = {"visit": visit, "algo": algo, "kind": kind, "actions": actions, "length": length}
+    asked |= {"tolerance": tolerance, "epsilon": epsilon, "against": against, "is_given": given}  # type: ignore[dict-item]
+    mark, blank = _marking(world, log, **asked), _no_marks(world, **asked)
     if not _is_class(table):
         file = os.fspath(table) if is_path(table) else None
         try:
-            return marker.mark(table if file is None else Path(file), file)._within(task)
+            return mark(table if file is None else Path(file), file)._within(blank)
         except Refusal as fault:
             raise in_file(file or "table", fault) from None
     files = [*map(str, submissions([table] if is_path(table) else table))]
+    own_log = Path(log).resolve() if is_path(log) else None
+    files = [file for file in files if Path(file).resolve() != own_log or len(files) == 1]
     marks, faults = {}, {}
     for file in files:
         try:
-            marks[file] = marker.mark(Path(file), file)._within(task)
+            marks[file] = mark(Path(file), file)._within(blank)
         except InputError as fault:
             faults[file] = message_of(fault)
-    return replace(task, files=files, marks=marks, _faults=faults)
+    return replace(blank, files=files, marks=marks, _faults=faults)
+
+
+def grade_class(folder: str | os.PathLike[str], **asked: Any) -> Marks:
+    """The `Marks` of a folder that `assign` made: each student's, against their own world.
+
+    It takes the keywords of `grade` that say what the exercise was: `visit`, `algo`, `kind`,
+    `actions`, `tolerance`, `epsilon`, `against` and `length`.
+    """
+    key = class_folder.read_key(Path(folder))
+    original = parse_world(key.world, name=key.name)
+    # A bad keyword is the teacher's fault, and no student's.
+    _marking(original, None, **asked)
+    marks, faults = {}, {}
+    for student in key.students:
+        try:
+            world = parse_world(student.world, name=key.name)
+            if mark := _students_mark(world, Path(folder, student.folder), asked):
+                marks[student.folder] = mark._within(_no_marks(world, **asked))
+        except InputError as fault:
+            faults[student.folder] = message_of(fault)
+    students = {student.folder: student for student in key.students}
+    return replace(_no_marks(original, **asked), files=[*students], students=students, marks=marks, _faults=faults)
+
+
+def _students_mark(world: World, folder: Path, asked: dict[str, Any]) -> Mark | None:
+    """Of the most telling table that can be read. None if nothing was handed in."""
+    tables, logs = class_folder.handed_in(folder)
+    if not (tables or logs):
+        return None
+    mark, marks, faults = _marking(world, logs[0] if logs else None, **asked), [], []
+    for file in tables:
+        try:
+            marks.append(mark(file, str(file)))
+        except Refusal as fault:
+            if class_folder.is_named(file) or file.suffix.lower() in class_folder.DATA:
+                faults.append(in_file(file.name, fault))
+    if not marks and (faults or logs):
+        raise faults[0] if faults else Refusal("There are episodes, but no table.")
+    best = min(marks, key=lambda one: KINDS.index(one.kind), default=None)
+    if best and best.passed and not logs and (asked.get("visit") or asked.get("algo")):
+        note = Message("The table is right, but only its episodes could show which learner made it.")
+        return replace(best, outcome="undecided", _notes=(note, *best._notes))
+    return best
+
+
+def _marking(world: World, log: Any, against: PolicyLike | None = None, **asked: Any) -> Marking:
+    # scipy and pandas take long to import, and each is needed for only one way to mark.
+    from mcframe.homework.exercise import Task
+
+    for option in (KIND, TOLERANCE, EPSILON, LENGTH, VISIT, ALGO):
+        if asked.get(option.name) is not None:
+            asked[option.name] = option.checked(asked[option.name])
+    if isinstance(actions := asked.get("actions"), str):
+        asked["actions"] = actions.replace(",", " ").split()
+    task = Task(**asked)
+    if log is None:
+        from mcframe.homework.marking import Marker
+
+        if not model_of(world):
+            raise Refusal(
+                "{name} has no exact answer to grade against. Record the episodes with "
+                "`mcframe.record`, and give them with --log.",
+                name=world.name,
+            )
+        return Marker(world, task._replace(policy=_policy(against, world))).mark
+
+    from mcframe.homework.log_marking import LogMarker
+    from mcframe.homework.numbering import numbered
+
+    # The replay is the same whether an episode ended or was cut, so a log needn't say which.
+    log = log if isinstance(log, Log) else Log(log)
+    logged = opened_log(replace(log, gamma=world.model.gamma, ends=log.ends or "cut"))
+    name, order = os.fspath(log.table) if is_path(log.table) else "log", task.order(world)
+    try:
+        episodes = numbered(world, logged, order)
+    except Refusal as fault:
+        raise in_file(name, fault) from None
+    marker = LogMarker(episodes, task._replace(policy=_policy(against, episodes.world)))
+    return partial(marker.mark, log=name)
+
+
+def _policy(against: PolicyLike | None, world: World) -> Any:
+    return None if against is None else load_policy(against, world)
+
+
+def _no_marks(world: World, against: Any = None, **asked: Any) -> Marks:
+    named = None if against is None else os.fspath(against) if is_path(against) else "policy"
+    task = {"epsilon": asked.get("epsilon") or 0.0, "against": named, "length": asked.get("length")}
+    return Marks(world=world, files=[], marks={}, _faults={}, **task)
 
 
 def submissions(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Each file once: those that are named, and all in and below the folders, by name."""
     found = []
     for path in (paths := [*map(Path, paths)]):
-        if not os.path.isdir(path):  # noqa: PTH112
-            found.append(path)
-            continue
-        below = sorted(entry for entry in path.rglob("*") if not os.path.isdir(entry))  # noqa: PTH112
-        found += [f for f in below if not any(map(LITTER.fullmatch, f.relative_to(path).parts))]
+        found += class_folder.files_below(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     if not found:
         raise Refusal("There are no files in {path}.", path=", ".join(map(str, paths)))
     return list(dict.fromkeys(found))

@@ -43,6 +43,8 @@ def _module(name: str) -> Any:
     """Only the command that is used is imported, which keeps start-up short."""
     module: Any
     match name:
+        case "assign":
+            from mcframe.cli import assign as module
         case "check":
             from mcframe.cli import check as module
         case "compare":

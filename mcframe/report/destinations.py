@@ -5,6 +5,8 @@ keeps every input safe, also a file that only a world source or a study's file n
 """
 
 import re
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from mcframe._util import files
@@ -13,6 +15,7 @@ from mcframe.storage.database import is_database
 from mcframe.storage.run_file import is_saved_run
 
 STILLS = (".png", ".svg", ".pdf")
+WORKBOOK_STAMP = b"mcframe"
 _PAGE = rb"(?s)<!doctype html>.*(mcframe</title>|name=\"generator\" content=\"mcframe)"
 # How each kind of output begins. Any picture may be replaced, but only our own pages and tables.
 BEGINNINGS = {
@@ -22,7 +25,8 @@ BEGINNINGS = {
     ".svg": rb"(?s)\s*<(svg|.*<svg)",
     ".html": _PAGE,
     ".htm": _PAGE,
-    ".csv": rb"(\xef\xbb\xbf)?(problem,label,.*\bseed\b|file,kind,passed,error,rms_error,|\r\n\Z)",
+    ".csv": rb"(\xef\xbb\xbf)?(problem,label,.*\bseed\b|file,kind,passed,error,rms_error,|"
+    rb"name,number,outcome,causes,|\r\n\Z)",
 }
 
 
@@ -59,6 +63,10 @@ def check_policy_table(path: Path) -> None:
 
 
 def is_own_output(path: Path) -> bool:
+    if path.suffix.lower() == ".xlsx":
+        # A spreadsheet program drops the archive's comment, so a teacher's edits are safe.
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return archive.comment == WORKBOOK_STAMP
     beginning = BEGINNINGS.get(path.suffix.lower())
     return bool(beginning and re.match(beginning, files.head(path, 8000)))
 

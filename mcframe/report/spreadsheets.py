@@ -1,8 +1,10 @@
-"""A comparison's runs, or a class's marks, as CSV that a spreadsheet reads as it is meant."""
+"""A comparison's runs, or a class's marks, in files that a spreadsheet reads as it is meant."""
 
 import csv
 import io
+import math
 import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +12,18 @@ from mcframe._util import files
 from mcframe.homework.mark import Marks
 from mcframe.messages import sentences
 from mcframe.messages.languages import for_programs
+from mcframe.report.destinations import WORKBOOK_STAMP
 from mcframe.study.comparison import Comparison
 
 MARK_COLUMNS = (
     *("file", "kind", "passed", "error", "rms_error", "gap", "start_gap", "tolerance", "causes"),
-    *("unvisited", "uncertain", "advice", "fault"),
+    *("unvisited", "uncertain", "advice", "fault", "outcome", "log"),
 )
+CLASS_COLUMNS = (
+    *("name", "number", "outcome", "causes", "advice", "fault", "folder", "file", "log", "kind"),
+    *("passed", "error", "gap"),
+)
+WIDTHS = {"name": 20, "number": 14, "causes": 18, "advice": 90, "fault": 40, "file": 28, "log": 28}
 # Where a formula could begin. Quotes protect only the commas, and Excel may split elsewhere.
 _FORMULA = re.compile(r'(^|[;|\t\r\n])(?=[ "]*[=+\-@＝＋－＠\t\r\n])')
 
@@ -23,7 +31,7 @@ _FORMULA = re.compile(r'(^|[;|\t\r\n])(?=[ "]*[=+\-@＝＋－＠\t\r\n])')
 @for_programs()
 def write_csv(thing: Marks | Comparison, path: Path) -> None:
     if isinstance(thing, Marks):
-        columns, rows = [*MARK_COLUMNS], _mark_rows(thing)
+        columns, rows = _mark_rows(thing)
     else:
         columns, rows = [*dict.fromkeys(name for row in thing.rows for name in row)], thing.rows
     writer = csv.writer(buffer := io.StringIO())
@@ -35,14 +43,43 @@ def write_csv(thing: Marks | Comparison, path: Path) -> None:
         file.write(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
 
 
-def _mark_rows(marks: Marks) -> list[dict[str, Any]]:
+def write_workbook(marks: Marks, path: Path) -> None:
+    """For people, so the advice is in their language."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font
+
+    (columns, rows), book = _mark_rows(marks), Workbook()
+    sheet = book.worksheets[0]
+    for line, row in enumerate([dict(zip(columns, columns, strict=True)), *rows], 1):
+        for place, name in enumerate(columns, 1):
+            cell, value = sheet.cell(line, place), row.get(name)
+            if isinstance(value, str) or value == math.inf:
+                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", str(value))
+                # openpyxl takes a text that begins with = for a formula.
+                cell.data_type, cell.quotePrefix = "s", True
+            else:
+                cell.value = value
+            cell.font = Font(bold=line == 1)
+            cell.alignment = Alignment(vertical="top", wrap_text=name in ("advice", "fault"))
+            sheet.column_dimensions[cell.column_letter].width = WIDTHS.get(name, 12)
+    sheet.title, sheet.freeze_panes, sheet.auto_filter.ref = "marks", "B2", sheet.dimensions
+    book.save(buffer := io.BytesIO())
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.comment = WORKBOOK_STAMP
+    with files.replacing(path) as file:
+        file.write(buffer.getvalue())
+
+
+def _mark_rows(marks: Marks) -> tuple[list[str], list[dict[str, Any]]]:
     rows: list[dict[str, Any]] = marks.to_dict()["submissions"]
-    for row in rows:
-        if mark := marks.marks.get(row["file"]):
+    for file, row in zip(marks.files, rows, strict=True):
+        if mark := marks.marks.get(file):
             row |= {name: getattr(mark, name) for name in ("error", "gap", "start_gap")}
-            said = [cause.advice for cause in mark.diagnosis] + list(mark.notes)
-            row |= {"causes": " ".join(mark.causes), "advice": sentences(said)}
-    return rows
+            row |= {"causes": " ".join(mark.causes), "advice": sentences(mark.advice.splitlines())}
+        elif file in marks.faults:
+            row["fault"] = marks.faults[file]
+    return [*(CLASS_COLUMNS if marks.students else MARK_COLUMNS)], rows
 
 
 def _inert(value: object) -> object:

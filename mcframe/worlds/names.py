@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mcframe._util.arrays import Bools
+from mcframe._util.arrays import Bools, Ints
 from mcframe.messages import Message, suggestion
 from mcframe.worlds.grid import ACTION_SIGNS
 from mcframe.worlds.process import Label
@@ -55,6 +55,17 @@ def original_states(world: World) -> Sequence[Any]:
         return [(*cell, *flags[holding]) for cell, holding in places]
     labels = state_labels(world)
     return getattr(labels, "originals", labels) or range(world.model.n_states)
+
+
+def lookalikes(world: World) -> Ints:
+    """For each state, the first that a user's code sees alike, as a natural is seen as a soft 21."""
+    seen = np.arange(world.model.n_states)
+    originals = () if world.grid else original_states(world)
+    firsts: dict[Hashable, int] = {}
+    # An observation may be an array or a dict, which is no key.
+    with suppress(TypeError):
+        seen[: len(originals)] = [firsts.setdefault(x, n) for n, x in enumerate(originals)]
+    return seen
 
 
 def has_named_states(world: World) -> bool:

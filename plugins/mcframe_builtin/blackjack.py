@@ -25,7 +25,7 @@ def world() -> Model:
     for showing, showing_chance in CARDS.items():
         for hand in [(total, soft) for soft in (True, False) for total in range(21, 11, -1)]:
             state = _state(hand, showing)
-            drawn = [(chance, _with(hand, card)) for card, chance in CARDS.items()]
+            drawn = [(chance, with_card(hand, card)) for card, chance in CARDS.items()]
             table[state] = {
                 "stick": _sticking(state, hand[0], showing),
                 "hit": [
@@ -55,7 +55,7 @@ def _state(hand: Hand, showing: int) -> State:
     return min(total, 21), "A" if showing == 1 else showing, kind
 
 
-def _with(hand: Hand, card: int) -> Hand:
+def with_card(hand: Hand, card: int) -> Hand:
     total, soft = hand
     if card == 1 and total <= 10:
         return total + 11, True
@@ -70,14 +70,19 @@ def _endings(least: int, hand: Hand, cards: int) -> list[tuple[float, Hand]]:
         return [(1.0, (score, hand[1]))]
     chances: dict[Hand, float] = defaultdict(float)
     for card, chance in CARDS.items():
-        for later_chance, ending in _endings(least, _with(hand, card), min(cards + 1, 3)):
+        for later_chance, ending in _endings(least, with_card(hand, card), min(cards + 1, 3)):
             chances[ending] += chance * later_chance
     return [(chance, ending) for ending, chance in chances.items()]
 
 
+def dealer_scores(showing: int) -> list[tuple[float, int]]:
+    """Each chance and score: a total, BUST or NATURAL."""
+    return [(chance, hand[0]) for chance, hand in _endings(17, with_card((0, False), showing), 1)]
+
+
 def _sticking(state: State, score: int, showing: int) -> list[tuple[float, State, float, bool]]:
     chances: dict[float, float] = defaultdict(float)
-    for chance, (dealer, _) in _endings(17, _with((0, False), showing), cards=1):
+    for chance, dealer in dealer_scores(showing):
         # The dealer's natural counts only against the player's; otherwise it is a 21.
         dealer = dealer if score == NATURAL else min(dealer, 21)
         chances[float((score > dealer) - (score < dealer))] += chance

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe.homework.mark import Mark, Marks, choices_of
+from mcframe.homework.mark import OUTCOMES, Mark, Marks, choices_of, world_of, wrong_states
 from mcframe.messages import Message, sentences, words
 from mcframe.report import naming
 from mcframe.report.blocks import (
@@ -19,11 +19,12 @@ from mcframe.report.blocks import (
     Report,
     Section,
     States,
+    Style,
     Table,
     Text,
     Values,
 )
-from mcframe.report.contents.cause_names import cause_name
+from mcframe.homework.cause_names import cause_name
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.text import figures
 from mcframe.report.wording import heading
@@ -34,33 +35,35 @@ from mcframe.worlds.world import World
 MOST_LISTED = 10
 # A larger map is left out, and the worst entries speak alone.
 MOST_CELLS = 900
+STYLES: dict[str, Style] = {"right": "good", "wrong": "bad", "undecided": "strong"}
 
 
 def of_marks(marks: Marks) -> Report:
-    layout = layout_of(marks.world)
     yield from heading(marks.world)
     yield Text(_task(marks) + "\n", is_caption=True)
-    if len(marks.files) == len(marks.marks) == 1:
-        yield from _of_mark(marks, next(iter(marks)), layout)
+    if len(marks.files) == len(marks.marks) == 1 and not marks.students:
+        yield from _of_mark(marks, next(iter(marks)))
         return
-    headings = [words("File"), words("Kind"), words("Mark"), words("Error"), words("Gap")]
-    rows = [_row(marks, file) for file in marks.files]
-    yield from (Table([*headings, words("Likely cause")], rows, [*marks.marks]), Text())
+    headings = [words("Student") if marks.students else words("File"), words("Kind"), words("Mark")]
+    headings += [words("Error"), words("Gap"), words("Cause")]
+    titles = {file: _title(marks, file) for file in marks.files}
+    rows = [[title, *_row(marks, file)] for file, title in titles.items()]
+    yield from (Table(headings, rows, [titles[file] for file in marks.marks]), Text())
     yield from (Text(line, "strong") for line in _summary(marks))
-    hint = words("Grade one file alone, or write --html, to see its map and advice.")
+    hint = words("For each one's advice, write --html or --xlsx.")
     yield Only(Medium.TERMINAL, [Text(hint, "faint")])
     for file, mark in marks.marks.items():
-        yield Only(Medium.PAGE, [Section(file)])
-        yield Only(Medium.PAGE, _of_mark(marks, mark, layout))
+        yield Only(Medium.PAGE, [Section(titles[file])])
+        yield Only(Medium.PAGE, _of_mark(marks, mark))
 
 
-def _of_mark(marks: Marks, mark: Mark, layout: Layout) -> Report:
-    has_policy = marks.against is None
+def _of_mark(marks: Marks, mark: Mark) -> Report:
+    layout, has_policy = layout_of(world_of(mark)), marks.against is None
     verdict = [
-        Text(f"{mark.file}: {_result(mark)}", "good" if mark.passed else "bad", is_caption=True),
+        Text(f"{mark.file}: {_result(mark)}", STYLES[mark.outcome], is_caption=True),
         Text(sentences(_measures(mark))),
+        *(Text(f"\n{cause}", "strong") for cause in mark.diagnosis),
         *map(Text, mark.notes),
-        *(Text(f"\n{line}", "strong") for line in _advice(mark)),
     ]
     # A page is read from the top, and a terminal from the bottom.
     yield Only(Medium.PAGE, verdict)
@@ -71,10 +74,11 @@ def _of_mark(marks: Marks, mark: Mark, layout: Layout) -> Report:
 
 
 def _whole_table(mark: Mark, layout: Layout, has_policy: bool) -> Report:
-    yield States(layout, _policies(mark) if has_policy else [])
+    if not mark.log:
+        yield States(layout, _policies(mark) * has_policy)
     for title, table in {
         words("Its values"): mark.table,
-        words("Exact values"): mark.exact,
+        _right_title(mark): mark.exact,
     }.items():
         if mark.kind == "v":
             yield States(layout, [Values(title, table[:, 0])])
@@ -84,7 +88,7 @@ def _whole_table(mark: Mark, layout: Layout, has_policy: bool) -> Report:
 
 def _faults(mark: Mark, layout: Layout, has_policy: bool) -> Report:
     """The maps that have a fault, and the entries that are furthest off."""
-    faulty = (mark.wrong | mark.unvisited).any(axis=1) | choices_of(mark).losing
+    faulty = wrong_states(mark) | (mark.unvisited.any(axis=1) & (not mark.log))
     charts = [
         b for b in layout.charts if faulty[b.states].any() and b.grid.tile_at.size <= MOST_CELLS
     ]
@@ -97,7 +101,9 @@ def _faults(mark: Mark, layout: Layout, has_policy: bool) -> Report:
 
 
 def _policies(mark: Mark) -> list[Policy | Values]:
-    chosen, best, losing = choices_of(mark)
+    if not (choices := choices_of(mark)):
+        return []
+    chosen, best, losing = choices
     flags = np.select([losing, mark.unvisited.any(axis=1)], [WRONG, UNVISITED], "").tolist()
     return [Policy(words("Its actions"), chosen, flags=flags), Policy(words("Best actions"), best)]
 
@@ -108,7 +114,7 @@ def _values(world: World, mark: Mark) -> list[Values]:
         return []
     states, is_wrong = np.arange(len(mark.table)), mark.wrong.any(axis=1)
     worst = np.where(mark.wrong, _errors(mark), -1).argmax(axis=1)
-    shown = np.where(is_wrong, worst, choices_of(mark).best.argmax(axis=1) * (mark.kind == "q"))
+    shown = np.where(is_wrong, worst, np.nan_to_num(mark.exact, nan=-np.inf).argmax(axis=1))
     given, exact = mark.table[states, shown], mark.exact[states, shown]
     signs = np.array(naming.signs(world))[shown] if mark.kind == "q" else [""] * len(states)
     flags = np.select([is_wrong, mark.unvisited.any(axis=1)], [WRONG, UNVISITED], "").tolist()
@@ -119,31 +125,44 @@ def _values(world: World, mark: Mark) -> list[Values]:
 
     return [
         Values(words("Its values"), given, labels(np.concatenate([given, exact])), flags),
-        Values(words("Exact values"), exact, labels(exact)),
+        Values(_right_title(mark), exact, labels(exact)),
     ]
 
 
+def _right_title(mark: Mark) -> str:
+    return words("From its episodes") if mark.log else words("Exact values")
+
+
 def _task(marks: Marks) -> str:
+    lines = [words("Against the optimum.")]
     if marks.against and marks.epsilon:
-        return words(
+        lines = [words(
             "Against the values of {policy}, with ε = {epsilon:g}.",
             policy=marks.against,
             epsilon=marks.epsilon,
-        )
-    if marks.against:
-        return words("Against the values of {policy}.", policy=marks.against)
-    if marks.epsilon:
-        return words("Against the best policy with ε = {epsilon:g}.", epsilon=marks.epsilon)
-    return words("Against the optimum.")
+        )]
+    elif marks.against:
+        lines = [words("Against the values of {policy}.", policy=marks.against)]
+    elif marks.epsilon:
+        lines = [words("Against the best policy with ε = {epsilon:g}.", epsilon=marks.epsilon)]
+    if marks.marks and all(mark.log for mark in marks):
+        lines = [words("Against the recorded episodes.")]
+    if marks.students:
+        lines = [words("Each student is marked in their own world, by their episodes if any.")]
+    if marks.length:
+        lines.append(words("Episodes are cut after {n:step|steps}.", n=marks.length))
+    return sentences(lines)
 
 
 def _result(mark: Mark) -> str:
-    if mark.uncertain:
-        return words("passed, uncertain") if mark.passed else words("failed, uncertain")
-    return words("passed") if mark.passed else words("failed")
+    outcome = Message(OUTCOMES[mark.outcome])
+    return words("{outcome}, uncertain", outcome=outcome) if mark.uncertain else str(outcome)
 
 
 def _measures(mark: Mark) -> list[str]:
+    if mark.log:
+        kind = Message(KIND_NAMES[mark.kind])
+        return [words("Read as {kind}, with the episodes in {log}.", kind=kind, log=mark.log)]
     lines = [
         words(
             "Read as {kind}. The tolerance is {tolerance:.3g}.",
@@ -174,63 +193,51 @@ def _measures(mark: Mark) -> list[str]:
     return lines
 
 
-def _advice(mark: Mark) -> list[str]:
-    if not mark.passed and not mark.diagnosis:
-        return [
-            words(
-                "No known mistake fits. If more episodes don't shrink the errors, "
-                "begin with the worst entry."
-            )
-        ]
-    return [
-        words("Or else {code}: {advice}", code=cause_name(cause.code), advice=cause.advice)
-        if cause.is_alternative
-        else words("Likely {code}: {advice}", code=cause_name(cause.code), advice=cause.advice)
-        for cause in mark.diagnosis
-    ]
+def _title(marks: Marks, file: str) -> str:
+    """Students may share a name, but not a folder."""
+    if not (student := marks.students.get(file)):
+        return file.replace("\n", "\\n")
+    is_shared = sum(other.name == student.name for other in marks.students.values()) > 1
+    return f"{student.name} ({file})" if is_shared else student.name
 
 
 def _row(marks: Marks, file: str) -> list[str]:
-    name = file.replace("\n", "\\n")
     if (mark := marks.marks.get(file)) is None:
-        return [name, "", words("not read"), "", "", str(marks._faults[file])]
-    numbers = ["" if n is None else f"{n:.3g}" for n in (mark.error, mark.gap)]
+        outcome = Message(OUTCOMES[marks.outcome(file)])
+        return ["", str(outcome), "", "", str(marks._faults.get(file, ""))]
+    # With episodes, a right table's error is only rounding.
+    numbers = ["" if n is None or (mark.log and mark.passed) else f"{n:.3g}" for n in (mark.error, mark.gap)]
     causes = [
         words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code)
         for c in mark.diagnosis
     ]
-    return [name, mark.kind, _result(mark), *numbers, ", ".join(causes)]
+    return [mark.kind, _result(mark), *numbers, ", ".join(causes)]
 
 
 def _summary(marks: Marks) -> list[str]:
-    counts = {"passed": marks.n_passed, "failed": len(marks.marks) - marks.n_passed}
-    lines = [
-        words(
-            "{passed:,} passed, {failed:,} failed, and {unread:,} couldn't be read.",
-            unread=len(marks.faults),
-            **counts,
-        )
-    ]
+    outcomes = Counter(map(marks.outcome, marks.files))
+    counts = [f"{Message(text)} ({outcomes[name]:,})" for name, text in OUTCOMES.items() if outcomes[name]]
+    lines = [words("Marks: {counts}.", counts=counts)]
     causes = Counter(c.code for mark in marks for c in mark.diagnosis if not c.is_alternative)
     if causes:
         listed = [f"{cause_name(code)} ({n:,})" for code, n in causes.most_common()]
-        lines.append(words("Likely causes: {causes}.", causes=listed))
+        lines.append(words("Causes: {causes}.", causes=listed))
     return lines
 
 
 def _legend(mark: Mark) -> str:
     if mark.kind == "q":
         return words(
-            "* is wrong, and ? never visited. A state shows its worst entry, or if none is "
-            "wrong its best action's."
+            "* differs, and ? was never visited. A state shows the entry that differs most, or "
+            "else its best action's."
         )
-    return words("* is wrong, and ? never visited.")
+    return words("* differs, and ? was never visited.")
 
 
 def _worst_entries(world: World, mark: Mark) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row for each of the entries that are furthest off."""
-    if mark.kind == "policy":
-        *actions, losing = choices_of(mark)
+    if mark.kind == "policy" and (choices := choices_of(mark)):
+        *actions, losing = choices
         given, best = (naming.action_labels(world, some) for some in actions)
         states = np.flatnonzero(losing)[:MOST_LISTED].tolist()
         rows = [[state_name(world, state), given[state], best[state]] for state in states]
@@ -241,7 +248,7 @@ def _worst_entries(world: World, mark: Mark) -> tuple[list[str], list[list[str]]
         state, action = divmod(place, errors.shape[1])
         name = [state_name(world, state), world.model.actions[action]][: len(names)]
         rows.append([*name, *(f"{part[state, action]:.4g}" for part in (mark.table, mark.exact))])
-    return [*names, words("Its value"), words("Exact")], rows
+    return [*names, words("Its value"), _right_title(mark)], rows
 
 
 def _errors(mark: Mark) -> Floats:

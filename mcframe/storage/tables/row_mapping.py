@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Bools, Ints
-from mcframe.worlds.names import Key, Names, key_of, original_states
+from mcframe.worlds.names import Key, Names, key_of, lookalikes, original_states
 from mcframe.worlds.world import World
 
 Layout = tuple[str, ...]
@@ -43,10 +43,9 @@ class RowMapping:
         if not ((sizes <= shape) & (shape <= 2 * sizes)).all():
             return None
         places = np.ravel_multi_index(tuple(spots.T), shape)
-        # Where two states look alike, as blackjack's naturals do, the row is the first one's.
         rows, firsts = self.absent.copy(), np.unique(places, return_index=True)[1]
         rows[firsts] = places[firsts]
-        return {(): rows}
+        return self._with_lookalikes(rows)
 
     def by_names(self, names: Sequence[Any]) -> Rows:
         """For rows that are keyed by the states' labels, originals or numbers such as s1."""
@@ -54,7 +53,12 @@ class RowMapping:
         for row, name in enumerate(names):
             if (state := self.names.find(name)) is not None:
                 rows[state] = row
-        return {(): rows}
+        return self._with_lookalikes(rows)
+
+    def _with_lookalikes(self, rows: Ints) -> Rows:
+        """A state that needs a row and has none shares that of the state that it looks like."""
+        is_lacking = rows == LACKING
+        return {(): np.where(is_lacking, rows[lookalikes(self.world)], rows) if is_lacking.any() else rows}
 
     def by_numbers(self, names: Sequence[Any]) -> Iterator[Rows]:
         """For each way to key the rows by numbers or by cells, from 0 or 1. The likelier first."""
@@ -99,7 +103,7 @@ class RowMapping:
     @cached_property
     def _observations(self) -> Ints | None:
         """The states as indexes, if they are whole numbers from 0 that leave some unused."""
-        keys = [] if self.world.grid else [*map(key_of, original_states(self.world))]
+        keys = [] if self.world.grid else [*map(key_of, lookalikes, original_states(self.world))]
         is_index = all(isinstance(part, int) and 0 <= part < 2**31 for key in keys for part in key)
         if not is_index or len({*map(len, keys)}) != 1 or not keys[0]:
             return None

@@ -1,0 +1,202 @@
+"""Checks a log's actions against the table as it stood when each was taken.
+
+Ties, untried actions and an unknown first value leave the greedy action open. So only actions that
+are surely worse than another are counted: an ε-greedy policy takes each with the chance ε/|A(s)|.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mcframe._util.arrays import Bools, Floats, Ints, owners
+from mcframe.homework.matching import Match
+from mcframe.homework.replay import Replay, stable_order
+from mcframe.homework.steps import SURPRISE, surprise
+from mcframe.homework import advice
+from mcframe.homework.exercise import Task
+from mcframe.homework.mark import Cause
+from mcframe.messages import Message
+from mcframe.worlds.log.episodes import Episodes
+from mcframe.worlds.names import state_name
+from mcframe.worlds.world import World
+
+# MC Basic may improve after the whole batch, or after each state's or each pair's episodes in it.
+IMPROVEMENTS = ("batch", "state", "pair")
+# Random play would take so many worse actions that even ε = 0.01 would show.
+ENOUGH_TO_EXPLORE = 1000
+
+
+class Habits(NamedTuple):
+    """Of `n` steps, `worse` took a worse action, and random play would take `by_chance`.
+
+    is_stuck   whether a worse action was repeated in its state more often than any ε explains
+    is_random  whether the last quarter of the steps was still all but random play
+    first      the first step that took a worse action
+    """
+
+    n: int
+    worse: int
+    by_chance: float
+    is_stuck: bool
+    is_random: bool
+    first: int
+
+    @property
+    def epsilon(self) -> float:
+        return self.worse / self.by_chance if self.worse else 0.0
+
+    def fit(self, epsilon: float) -> bool:
+        if not epsilon:
+            return not self.worse
+        return surprise(self.worse, epsilon * self.by_chance, self.n) < SURPRISE
+
+
+class ActionCheck:
+    """`share` of the largest value is what another order of adding may do to a value."""
+
+    def __init__(self, world: World, replay: Replay, match: Match, share: float) -> None:
+        self.world, self.replay, self.match, self.share = world, replay, match, share
+        self.episodes, self.available = replay.episodes, world.model.available
+        self.episode_of = owners(self.episodes.offsets)
+
+    def faults(self, task: Task, batches: list[int]) -> Iterator[Cause]:
+        epsilon = 0.0 if task.epsilon is None and task.algo in ("basic", "es") else task.epsilon
+
+        def fit(habits: Habits) -> bool:
+            if epsilon is not None:
+                return habits.fit(epsilon) and not habits.is_stuck
+            is_greedy = not habits.worse and habits.by_chance > ENOUGH_TO_EXPLORE
+            return not (habits.is_stuck or habits.is_random or (is_greedy and task.algo == "egreedy"))
+
+        batch = self.match.learner.batch or 1
+        ways = IMPROVEMENTS if batch > 1 else IMPROVEMENTS[:1]
+        # Many batch sizes can give one table, and the first batches rule out most.
+        ways_left = [w for w in ways if batch == 1 or not self.habits(batch, w, until=3 * batch).is_stuck]
+        tried = (self.habits(batch, way) for way in ways_left)
+        fitting = next(filter(fit, tried), None)
+        if fitting and not fitting.worse:
+            return
+        if self.match.learner.average == "mean" and self._waits_for_batches(batches):
+            yield advice.cause("stale-counts")
+        elif not fitting:
+            yield self._cause(batch, epsilon)
+
+    def _waits_for_batches(self, batches: list[int]) -> bool:
+        """Whether the policy is greedy, but only as of the last of MC Basic's batches."""
+        return any(
+            not self.habits(size, way, until=3 * size).worse and (h := self.habits(size, way)).n > 0 and not h.worse
+            for size in batches
+            if len(self.episodes) % size == 0 and size < len(self.episodes)
+            for way in IMPROVEMENTS
+        )
+
+    def _cause(self, batch: int, epsilon: float | None) -> Cause:
+        habits, contrary = self.habits(batch), self.habits(batch, sign=-1)
+        if contrary.epsilon < min(0.7, habits.epsilon) and not contrary.is_stuck and (habits.is_stuck or habits.epsilon > 0.9):
+            return advice.cause("argmin")
+        is_rare = not epsilon and habits.worse > 0 and habits.epsilon < 0.005
+        if not (habits.is_stuck or habits.is_random or is_rare):
+            found = float(f"{min(habits.epsilon, 1):.2g}")
+            if epsilon is None:
+                return Cause("wrong-epsilon", Message("Every action is greedy, and MC ε-Greedy must explore."))
+            return advice.wrong_epsilon("wrong-epsilon", found, epsilon)
+        step = habits.first
+        text = Message(
+            "The actions don't follow the table. {n:step|steps} took an action that was known to "
+            "be worse than another, first {action} in {state}, at step {step:,} of episode "
+            "{episode:,}. Check that the policy is improved after each update, and that the next "
+            "episode uses it. If the exercise is to evaluate a policy, grade with --against.",
+            n=habits.worse,
+            action=self.world.model.actions[self.episodes.actions[step]],
+            state=state_name(self.world, self.episodes.states[step]),
+            step=self.episodes.times[step] + 1,
+            episode=self.episode_of[step] + 1,
+        )
+        return Cause("stale-policy", text)
+
+    def habits(self, batch: int, improves: str = "batch", *, sign: int = 1, until: int | None = None) -> Habits:
+        """Under a policy that is improved once in each `batch` of episodes, up to `until`.
+
+        With a `sign` of −1, a greater value is the worse.
+        """
+        end = self.episodes.offsets[min(until or len(self.episodes), len(self.episodes))]
+        steps = np.flatnonzero(self.episodes.times[:end])
+        steps = steps[stable_order(self.episodes.states[steps])]
+        states, taken = self.episodes.states[steps], self.episodes.actions[steps]
+        # A state's values are the same throughout an episode, so each such visit is looked up once.
+        times = states * (len(self.episodes) + 1) + self.episode_of[steps]
+        is_new = np.diff(times, prepend=-1) > 0
+        visit = is_new.cumsum() - 1
+        values, margins = self._table_then(batch, improves, steps[is_new], until)
+        allowed = self.available[states[is_new]].T
+        floor = np.where(allowed, sign * values - margins, -np.inf).max(axis=0, initial=-np.inf)
+        is_worse = allowed & (sign * values + margins < floor)
+        chances, sizes = (is_worse.sum(axis=0) / allowed.sum(axis=0).clip(1))[visit], allowed.sum(axis=0)[visit]
+        worse = is_worse[taken, visit]
+
+        could_repeat = worse[:-1] & (states[1:] == states[:-1]) & is_worse[taken[:-1], visit[1:]]
+        repeats = (could_repeat & (taken[1:] == taken[:-1])).sum()
+        most = (1 / sizes[1:][could_repeat]).sum()
+        is_late = steps >= 0.75 * len(self.episode_of)
+        late = worse[is_late].sum(), chances[is_late].sum(), (chances[is_late] > 0).sum()
+        return Habits(
+            n=int((chances > 0).sum()),
+            worse=int(worse.sum()),
+            by_chance=float(chances.sum()),
+            is_stuck=repeats > most and surprise(repeats, most, could_repeat.sum()) > SURPRISE,
+            is_random=late[0] > 0.9 * late[1] and surprise(late[0], 0.8 * late[1], late[2]) > SURPRISE,
+            first=int(steps[worse].min(initial=len(self.episode_of))),
+        )
+
+    def _table_then(
+        self, batch: int, improves: str, steps: Ints, until: int | None
+    ) -> tuple[Floats, Floats]:
+        """By action, then step: the value that the policy knew, and how far off that may be."""
+        match, k = self.match, self.available.shape[1]
+        samples = self.replay.samples(match.learner)
+        samples = samples if until is None else samples.only(samples.episodes < until)
+        values, shares = samples.history(match.learner, match.returns.values)
+        values += shares * match.first
+        margins = shares * match.doubt + self.share * abs(values).max(initial=0)
+        span = len(self.episodes) + batch + 1
+        known_from = samples.entries * span + self._improvements(batch, improves)[samples.episodes]
+        pairs = self.episodes.states[steps] * k + np.arange(k)[:, None]
+        latest = np.searchsorted(known_from, pairs * span + self.episode_of[steps], "right") - 1
+        is_tried = (latest >= 0) & (samples.entries[latest] == pairs)
+        return values[latest], np.where(is_tried, margins[latest], np.inf)
+
+    def _improvements(self, batch: int, improves: str) -> Ints:
+        """By episode, the first episode whose policy knows of it."""
+        episodes, numbers = self.episodes, np.arange(len(self.episodes))
+        if improves == "batch":
+            return (numbers // batch + 1) * batch
+        groups = episodes.states[episodes.firsts] * self.available.shape[1]
+        groups += episodes.actions[episodes.firsts] if improves == "pair" else 0
+        groups = np.unique(numbers // batch * self.available.size + groups, return_inverse=True)[1]
+        lasts = np.zeros(groups.max() + 1, np.int64)
+        np.maximum.at(lasts, groups, numbers)
+        return lasts[groups] + 1
+
+
+def policy_faults(world: World, episodes: Episodes, policy: Floats) -> Iterator[Cause]:
+    """Whether the actions, but for each episode's first, are as frequent as a policy has them."""
+    pairs = (episodes.states * policy.shape[1] + episodes.actions)[episodes.times > 0]
+    counts = np.bincount(pairs, minlength=policy.size).reshape(policy.shape)
+    totals = counts.sum(axis=1)
+    tests = [
+        (surprise(counts[s, a], totals[s] * policy[s, a], totals[s]), s, a)
+        for s, a in np.argwhere(counts).tolist()
+    ]
+    if tests and max(tests)[0] > SURPRISE + np.log(len(tests)):
+        _, state, action = max(tests)
+        text = Message(
+            "The episodes don't follow the policy to be evaluated. In {state} they take {action} "
+            "in {count:,} of {n:step|steps}, and its probability is {chance:.3g}.",
+            state=state_name(world, state),
+            action=world.model.actions[action],
+            count=counts[state, action],
+            n=totals[state],
+            chance=policy[state, action],
+        )
+        yield Cause("wrong-policy", text)
