@@ -16,7 +16,11 @@ SEED = Option("seed", 0, "One seed gives one set of maps.", type=int, low=0)
 
 
 def assign(
-    world: WorldLike, roster: str | os.PathLike[str], folder: str | os.PathLike[str], *, seed: int = 0
+    world: WorldLike,
+    roster: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *,
+    seed: int = 0,
 ) -> list[Path]:
     """Make `folder`, with the key and a folder for each name of the `roster`, and return those.
 
@@ -30,7 +34,9 @@ def assign(
         names = read_roster(Path(roster))
     except Refusal as fault:
         raise in_file(os.fspath(roster), fault) from None
-    parts = zip(names, folder_names(names), shuffled_worlds(world, SEED.checked(seed)), strict=False)
+    parts = zip(
+        names, folder_names(names), shuffled_worlds(world, SEED.checked(seed)), strict=False
+    )
     students = [Student(*name, own, text) for name, own, text in parts]
     write_class(folder, Key(1, world.name, world.text or "", students))
     return [folder / student.folder for student in students]

@@ -24,7 +24,9 @@ KIND = Option("kind", None, "What the tables hold.", type=str, choices=KINDS)
 TOLERANCE_HELP = "With no episodes, the error and loss that pass. By default, 2% of a value."
 TOLERANCE = Option("tolerance", None, TOLERANCE_HELP, type=float, low=0)
 LENGTH = Option("length", None, "The steps at which the exercise cuts episodes.", type=int, low=1)
-VISIT = Option("visit", None, "Demand these visits.", type=str, choices=("initial", "first", "every"))
+VISIT = Option(
+    "visit", None, "Demand these visits.", type=str, choices=("initial", "first", "every")
+)
 ALGO_HELP = "Demand this algorithm; `constant` is any with a constant step size."
 ALGO = Option("algo", None, ALGO_HELP, type=str, choices=("basic", "es", "egreedy", "constant"))
 
@@ -96,7 +98,13 @@ def grade_class(folder: str | os.PathLike[str], **asked: Any) -> Marks:
         except InputError as fault:
             faults[student.folder] = message_of(fault)
     students = {student.folder: student for student in key.students}
-    return replace(_no_marks(original, **asked), files=[*students], students=students, marks=marks, _faults=faults)
+    return replace(
+        _no_marks(original, **asked),
+        files=[*students],
+        students=students,
+        marks=marks,
+        _faults=faults,
+    )
 
 
 def _students_mark(world: World, folder: Path, asked: dict[str, Any]) -> Mark | None:
@@ -115,7 +123,9 @@ def _students_mark(world: World, folder: Path, asked: dict[str, Any]) -> Mark | 
         raise faults[0] if faults else Refusal("There are episodes, but no table.")
     best = min(marks, key=lambda one: KINDS.index(one.kind), default=None)
     if best and best.passed and not logs and (asked.get("visit") or asked.get("algo")):
-        note = Message("The table is right, but only its episodes could show which learner made it.")
+        note = Message(
+            "The table is right, but only its episodes could show which learner made it."
+        )
         return replace(best, outcome="undecided", _notes=(note, *best._notes))
     return best
 

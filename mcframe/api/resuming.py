@@ -1,45 +1,37 @@
 """Goes on with a saved run."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
 import numpy as np
 
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.opening import open_world, runs_code
-from mcframe.learn.checkpoint import load_state
+from mcframe.api.opening import WorldLike, open_world, runs_code
+from mcframe.api.preparing import prepare
+from mcframe.api.runner import Runner
+from mcframe.learn.arrangement import Arrangement
+from mcframe.learn.checkpoint import STATE_DOES_NOT_FIT, load_state
 from mcframe.learn.driver import next_mark
+from mcframe.learn.growing import GrowingLearner
 from mcframe.learn.job import command
 from mcframe.learn.kernel.improving import ImprovingPolicy
 from mcframe.learn.settings import DECLARED, TABLES, Given, checked, drop_none
 from mcframe.learn.snapshot import Snapshot
 from mcframe.messages import Finding, translatable
+from mcframe.plugin import WorldSource
 from mcframe.plugin.kinds import ROLES, described
 from mcframe.plugin.registry import Registry
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver, version_of
-from mcframe.worlds.world import World
-
-if TYPE_CHECKING:
-    pass
-
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-from mcframe.api.opening import WorldLike
-from mcframe.api.preparing import prepare
-from mcframe.api.runner import Runner
-from mcframe.learn.arrangement import Arrangement
-from mcframe.learn.checkpoint import STATE_DOES_NOT_FIT
-from mcframe.learn.growing import GrowingLearner
 from mcframe.worlds.process import Gives
 from mcframe.worlds.sampled.encoding import Unknown, decoded
 from mcframe.worlds.sampled.pilot import listed_catalog, world_of
 from mcframe.worlds.sampled.sources import Environment
 from mcframe.worlds.sampled.values import flat
 from mcframe.worlds.sampled.world import Sampled
-from mcframe.worlds.world import sampled_of
+from mcframe.worlds.world import World, sampled_of
 
 RESUME_TAKES_NO_SETTINGS = translatable(
     "--resume takes its world and settings from the file. Give no others, but for a new total of "
@@ -89,7 +81,7 @@ def resumed(
             source, changes = (
                 (world.name, world.changes) if is_named or named is None else (named, ())
             )
-            world = open_world(source, stored.gamma, changes, lambda: registry)
+            world = _as_played(source, stored.gamma, changes, registry)
             met, history = _as_met(stored, world, state, history)
             world = replace(world, model=met, name=result.world.name)
         given = {name: saved.get(name) for name in DECLARED} | saved["options"]
@@ -143,6 +135,19 @@ def resumed(
     return runner
 
 
+def _as_played(
+    source: WorldLike, gamma: float, changes: Sequence[str], registry: Registry
+) -> World:
+    """A run that played an environment goes on playing it, even if its model is known by now."""
+    world = open_world(source, gamma, changes, lambda: registry)
+    is_named = isinstance(source, str) and source.startswith("gym:")
+    if sampled_of(world) or not (is_named or hasattr(source, "reset")):
+        return world
+    argument = str(source).removeprefix("gym:") if is_named else source
+    played = registry.find(WorldSource, "gym").function(argument, played=True)
+    return replace(world, model=open_world(played, gamma, (), lambda: registry).model)
+
+
 def _as_met(
     stored: Sampled, world: World, state: Mapping[str, Any], history: Sequence[Snapshot]
 ) -> tuple[Sampled, Sequence[Snapshot]]:
@@ -167,7 +172,9 @@ def _as_met(
         raise Refusal(STATE_DOES_NOT_FIT, name="catalog") from None
     known = dict(zip(live.actions, live.controls, strict=True))
     controls = [*map(known.get, undone.world.actions, undone.world.controls)]
-    met = replace(undone.world, source=live.source, pilot=live.pilot, examples=examples, controls=controls)
+    met = replace(
+        undone.world, source=live.source, pilot=live.pilot, examples=examples, controls=controls
+    )
     return met, [*map(undone.snapshot, history)]
 
 

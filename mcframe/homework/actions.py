@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats, Ints, owners
-from mcframe.homework.matching import Match
-from mcframe.homework.replay import Replay, stable_order
-from mcframe.homework.steps import SURPRISE, surprise
+from mcframe._util.arrays import Floats, Ints, owners
 from mcframe.homework import advice
 from mcframe.homework.exercise import Task
 from mcframe.homework.mark import Cause
+from mcframe.homework.matching import Match
+from mcframe.homework.replay import Replay, stable_order
+from mcframe.homework.steps import SURPRISE, surprise
 from mcframe.messages import Message
 from mcframe.worlds.log.episodes import Episodes
 from mcframe.worlds.names import state_name
@@ -67,12 +67,16 @@ class ActionCheck:
             if epsilon is not None:
                 return habits.fit(epsilon) and not habits.is_stuck
             is_greedy = not habits.worse and habits.by_chance > ENOUGH_TO_EXPLORE
-            return not (habits.is_stuck or habits.is_random or (is_greedy and task.algo == "egreedy"))
+            return not (
+                habits.is_stuck or habits.is_random or (is_greedy and task.algo == "egreedy")
+            )
 
         batch = self.match.learner.batch or 1
         ways = IMPROVEMENTS if batch > 1 else IMPROVEMENTS[:1]
         # Many batch sizes can give one table, and the first batches rule out most.
-        ways_left = [w for w in ways if batch == 1 or not self.habits(batch, w, until=3 * batch).is_stuck]
+        ways_left = [
+            w for w in ways if batch == 1 or not self.habits(batch, w, until=3 * batch).is_stuck
+        ]
         tried = (self.habits(batch, way) for way in ways_left)
         fitting = next(filter(fit, tried), None)
         if fitting and not fitting.worse:
@@ -85,7 +89,9 @@ class ActionCheck:
     def _waits_for_batches(self, batches: list[int]) -> bool:
         """Whether the policy is greedy, but only as of the last of MC Basic's batches."""
         return any(
-            not self.habits(size, way, until=3 * size).worse and (h := self.habits(size, way)).n > 0 and not h.worse
+            not self.habits(size, way, until=3 * size).worse
+            and (h := self.habits(size, way)).n > 0
+            and not h.worse
             for size in batches
             if len(self.episodes) % size == 0 and size < len(self.episodes)
             for way in IMPROVEMENTS
@@ -93,13 +99,20 @@ class ActionCheck:
 
     def _cause(self, batch: int, epsilon: float | None) -> Cause:
         habits, contrary = self.habits(batch), self.habits(batch, sign=-1)
-        if contrary.epsilon < min(0.7, habits.epsilon) and not contrary.is_stuck and (habits.is_stuck or habits.epsilon > 0.9):
+        if (
+            contrary.epsilon < min(0.7, habits.epsilon)
+            and not contrary.is_stuck
+            and (habits.is_stuck or habits.epsilon > 0.9)
+        ):
             return advice.cause("argmin")
         is_rare = not epsilon and habits.worse > 0 and habits.epsilon < 0.005
         if not (habits.is_stuck or habits.is_random or is_rare):
             found = float(f"{min(habits.epsilon, 1):.2g}")
             if epsilon is None:
-                return Cause("wrong-epsilon", Message("Every action is greedy, and MC ε-Greedy must explore."))
+                return Cause(
+                    "wrong-epsilon",
+                    Message("Every action is greedy, and MC ε-Greedy must explore."),
+                )
             return advice.wrong_epsilon("wrong-epsilon", found, epsilon)
         step = habits.first
         text = Message(
@@ -115,7 +128,9 @@ class ActionCheck:
         )
         return Cause("stale-policy", text)
 
-    def habits(self, batch: int, improves: str = "batch", *, sign: int = 1, until: int | None = None) -> Habits:
+    def habits(
+        self, batch: int, improves: str = "batch", *, sign: int = 1, until: int | None = None
+    ) -> Habits:
         """Under a policy that is improved once in each `batch` of episodes, up to `until`.
 
         With a `sign` of −1, a greater value is the worse.
@@ -132,7 +147,10 @@ class ActionCheck:
         allowed = self.available[states[is_new]].T
         floor = np.where(allowed, sign * values - margins, -np.inf).max(axis=0, initial=-np.inf)
         is_worse = allowed & (sign * values + margins < floor)
-        chances, sizes = (is_worse.sum(axis=0) / allowed.sum(axis=0).clip(1))[visit], allowed.sum(axis=0)[visit]
+        chances, sizes = (
+            (is_worse.sum(axis=0) / allowed.sum(axis=0).clip(1))[visit],
+            allowed.sum(axis=0)[visit],
+        )
         worse = is_worse[taken, visit]
 
         could_repeat = worse[:-1] & (states[1:] == states[:-1]) & is_worse[taken[:-1], visit[1:]]
@@ -145,7 +163,8 @@ class ActionCheck:
             worse=int(worse.sum()),
             by_chance=float(chances.sum()),
             is_stuck=repeats > most and surprise(repeats, most, could_repeat.sum()) > SURPRISE,
-            is_random=late[0] > 0.9 * late[1] and surprise(late[0], 0.8 * late[1], late[2]) > SURPRISE,
+            is_random=late[0] > 0.9 * late[1]
+            and surprise(late[0], 0.8 * late[1], late[2]) > SURPRISE,
             first=int(steps[worse].min(initial=len(self.episode_of))),
         )
 

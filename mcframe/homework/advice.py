@@ -18,7 +18,8 @@ ADVICE = {
     ),
     "last-visit": translatable(
         "Each episode's last visit is averaged, and not its first. A set of seen pairs that is "
-        "filled in the backward pass does that. Test whether the pair occurs earlier in the episode."
+        "filled in the backward pass does that. Test whether the pair occurs earlier in the "
+        "episode."
     ),
     "sums": translatable(
         "The table holds the sums of the returns. Divide each by the number of its returns."

@@ -36,10 +36,10 @@ class Key(msgspec.Struct):
 
 def check_unused(folder: Path) -> None:
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-            raise Refusal(
-                "{path} exists, and is left as it is. Choose another name, or delete it first.",
-                path=str(folder),
-            )
+        raise Refusal(
+            "{path} exists, and is left as it is. Choose another name, or delete it first.",
+            path=str(folder),
+        )
 
 
 def write_class(folder: Path, key: Key) -> None:
@@ -51,7 +51,9 @@ def write_class(folder: Path, key: Key) -> None:
             (folder / student.folder).mkdir()
             (folder / student.folder / WORLD_FILE).write_bytes(student.world.encode())
     except OSError as error:
-        raise Refusal("Can't write {path}: {cause}.", path=str(folder), cause=reason_of(error)) from None
+        raise Refusal(
+            "Can't write {path}: {cause}.", path=str(folder), cause=reason_of(error)
+        ) from None
 
 
 def read_key(folder: Path) -> Key:
@@ -93,4 +95,6 @@ def is_named(file: Path) -> bool:
 def _has_steps(file: Path) -> bool:
     head = files.head(file, 2000).lower()
     is_parquet = head.startswith(b"par1") and not TABLE_NAMES.fullmatch(file.stem)
-    return is_parquet or any(b"action" in line and b"reward" in line for line in head.splitlines()[:5])
+    return is_parquet or any(
+        b"action" in line and b"reward" in line for line in head.splitlines()[:5]
+    )

@@ -67,7 +67,8 @@ class Diagnosis:
         twins = [
             cause
             for other, answer in refined + fits[:12]
-            if self._cost(other, answer) < 1.1 * self._cost(reading, best) and answer.code not in INNOCENT
+            if self._cost(other, answer) < 1.1 * self._cost(reading, best)
+            and answer.code not in INNOCENT
             for cause in [*other.causes, *filter(None, [answer.cause])]
         ]
         causes = {cause.code: cause for cause in [*reading.causes, *filter(None, [best.cause])]}
@@ -80,7 +81,9 @@ class Diagnosis:
         if self.kind == "v" and self.exercise.policy is None:
             # Even where the policy explores, people take v to be the largest q.
             soft = [a for a in answers if a.code in ("soft", "uniform")]
-            return answers + [a._replace(values=np.fmax.reduce(a.q, axis=1), size=None) for a in soft]
+            return answers + [
+                a._replace(values=np.fmax.reduce(a.q, axis=1), size=None) for a in soft
+            ]
         return answers
 
     def _is_beyond_learners(self, answer: Answer, error: float) -> bool:
@@ -94,7 +97,11 @@ class Diagnosis:
         answers = [self.right]
         if suspect.code not in INNOCENT:
             answers += [a for a in self._answers() if a.code in INNOCENT]
-            cut = min((a for a in answers if a.code == "truncated"), key=lambda a: self._error(given, a), default=self.right)
+            cut = min(
+                (a for a in answers if a.code == "truncated"),
+                key=lambda a: self._error(given, a),
+                default=self.right,
+            )
             answers.append(self._refined(given, cut))
         errors = [self._error(given, answer) for answer in answers]
         known = self.counted & np.isfinite(given)
@@ -102,7 +109,10 @@ class Diagnosis:
         if suspect.code == "late-reward":
             return min(*errors, float(np.std(given[known] - exact)) / self.scale)
         terms = np.column_stack([exact, np.ones_like(exact)])
-        return min(*errors, _rms(given[known] - terms @ np.linalg.lstsq(terms, given[known])[0]) / self.scale)
+        return min(
+            *errors,
+            _rms(given[known] - terms @ np.linalg.lstsq(terms, given[known])[0]) / self.scale,
+        )
 
     def _error(self, given: Floats, answer: Answer) -> float:
         """A blank counts as 0."""

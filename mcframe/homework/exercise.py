@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, Ints, one_hot, owners
-from mcframe.judge.exact.optimal import Optimum, optimum
-from mcframe.judge.exact.policy_values import Values, evaluate_policy
 from mcframe._util.errors import Refusal
 from mcframe.homework.mark import Cause
+from mcframe.judge.exact.optimal import Optimum, optimum
+from mcframe.judge.exact.policy_values import Values, evaluate_policy
 from mcframe.storage.tables.choices import actions_named
-from mcframe.worlds.names import Names
 from mcframe.worlds.model.model import Model
+from mcframe.worlds.names import Names
 from mcframe.worlds.policies import soften
 from mcframe.worlds.world import World, known_model
-
 
 BOUND_SWEEPS = 50
 
@@ -37,7 +36,11 @@ class Task(NamedTuple):
     def order(self, world: World) -> list[int]:
         """The action that each unnamed column, or each number, stands for."""
         own = [*range(world.model.n_actions)]
-        named = own if self.actions is None else actions_named(self.actions, Names.of_actions(world), own)
+        named = (
+            own
+            if self.actions is None
+            else actions_named(self.actions, Names.of_actions(world), own)
+        )
         order = [action for action in named if action is not None]
         if len(order) < len(named) or sorted(order) != own:
             raise Refusal(
@@ -115,7 +118,12 @@ class Exercise:
         model = self.model
         leaves = model.ends | (model.next_state != self._pairs // model.n_actions)
         is_move = np.array(model.actions) != "stay"
-        return np.asarray(model.available & is_move & ~self.right.best & (self._by_pair(model.probability * leaves) == 0))
+        return np.asarray(
+            model.available
+            & is_move
+            & ~self.right.best
+            & (self._by_pair(model.probability * leaves) == 0)
+        )
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -125,7 +133,9 @@ class Exercise:
     def _greatest(self, rewards: Floats) -> Floats:
         """It starts too high and comes down, so it is a bound after any number of sweeps."""
         model, top = self.model, max(rewards.max(), 0)
-        later = np.full(model.n_states, top and (top / (1 - model.gamma) if model.gamma < 1 else np.inf))
+        later = np.full(
+            model.n_states, top and (top / (1 - model.gamma) if model.gamma < 1 else np.inf)
+        )
         for _ in range(BOUND_SWEEPS):
             returns = rewards + model.gamma * np.where(model.ends, 0, later[model.next_state])
             q = np.full(model.available.shape, -np.inf)

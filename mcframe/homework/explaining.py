@@ -20,24 +20,38 @@ MOST_RETURNS, MOST_TERMS = 3, 4
 def described(learner: Learner) -> Message:
     visits = Message(VISITS[learner.visit])
     if learner.step_size:
-        return Message("a constant step size of {alpha:g}, with {visits}", alpha=learner.step_size, visits=visits)
+        return Message(
+            "a constant step size of {alpha:g}, with {visits}",
+            alpha=learner.step_size,
+            visits=visits,
+        )
     if learner.batch:
-        return Message("MC Basic's means in batches of {n:,} episodes, with {visits}", n=learner.batch, visits=visits)
+        return Message(
+            "MC Basic's means in batches of {n:,} episodes, with {visits}",
+            n=learner.batch,
+            visits=visits,
+        )
     return Message("the means of all returns, with {visits}", visits=visits)
 
 
 def fields(match: Match) -> dict[str, Any]:
     """`first_value` is None where the table no longer shows it."""
-    named = {name: getattr(match.learner, name) for name in ("visit", "average", "step_size", "batch")}
+    named = {
+        name: getattr(match.learner, name) for name in ("visit", "average", "step_size", "batch")
+    }
     is_known = match.doubt < 0.1 * max(1, abs(match.first))
     return named | {"first_value": float(f"{match.first:.3g}") if is_known else None}
 
 
-def worked_out(replay: Replay, right: Match, entries: range, name: str, value: float, due: float) -> Iterator[Message]:
+def worked_out(
+    replay: Replay, right: Match, entries: range, name: str, value: float, due: float
+) -> Iterator[Message]:
     """`entries` are those of the replay that give the table's entry of this `name`."""
     samples, episodes = replay.samples(right.learner), replay.episodes
     counts = (samples.weights(right.learner) > 0) | (right.learner.step_size is not None)
-    own = samples.only(counts & (samples.entries >= entries.start) & (samples.entries < entries.stop))
+    own = samples.only(
+        counts & (samples.entries >= entries.start) & (samples.entries < entries.stop)
+    )
     yield Message(
         "The first entry that differs is {name}. The table has {value:.6g}, and {learner}, gives "
         "{due:.6g} from {n:return|returns}.",

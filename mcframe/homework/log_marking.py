@@ -37,7 +37,9 @@ class LogMarker:
         self.returns = right_returns(episodes, self.model.gamma)
         self.batches = batch_sizes(pairs[episodes.firsts])
         # Where an array's axes could be read in two ways, any right table tells which is meant.
-        q = self.replay.table(Learner("first", "mean"), self.returns.values)[0].reshape(self.model.available.shape)
+        q = self.replay.table(Learner("first", "mean"), self.returns.values)[0].reshape(
+            self.model.available.shape
+        )
         self.reader = Reader(self.world, task.kind, task.order(self.world), (q, q.max(axis=1)))
 
     @np.errstate(all="ignore")
@@ -58,18 +60,33 @@ class LogMarker:
         if found := self._right_learner(matchers):
             matcher, match, faults = found
             causes += faults
-            notes.append(Message("The table is what these episodes give by {learner}.", learner=explaining.described(match.learner)))
+            notes.append(
+                Message(
+                    "The table is what these episodes give by {learner}.",
+                    learner=explaining.described(match.learner),
+                )
+            )
             notes += (doubts := [*self._doubts(matcher, match)])
             is_proven = not doubts
-            if matcher.replay is not self.replay and self.task.policy is None and not self.task.is_given:
-                notes.append(Message("To have the actions checked too, name their policy with --against."))
+            if (
+                matcher.replay is not self.replay
+                and self.task.policy is None
+                and not self.task.is_given
+            ):
+                notes.append(
+                    Message("To have the actions checked too, name their policy with --against.")
+                )
         else:
             matcher, match, faults = self._mistake(matchers)
             causes += faults
             notes += self._worked_out(matcher, match, table.kind)
         if not model_of(self.world) and not self.task.is_given:
-            notes.append(Message("This world has no model, so the steps weren't checked against it."))
-        errors = abs(matcher.given - match.table)[matcher.counted & ~match.unvisited & np.isfinite(matcher.given)]
+            notes.append(
+                Message("This world has no model, so the steps weren't checked against it.")
+            )
+        errors = abs(matcher.given - match.table)[
+            matcher.counted & ~match.unvisited & np.isfinite(matcher.given)
+        ]
         return Mark(
             file=file,
             log=log,
@@ -99,7 +116,8 @@ class LogMarker:
         by_state = Replay(self.episodes, self.episodes.states, self.model.n_states)
         epsilons = dict.fromkeys([0.0, None, self.task.epsilon])
         return [Matcher(by_state, given, counted)] + [
-            Matcher(self.replay, given, counted, self.model.available, epsilon) for epsilon in epsilons
+            Matcher(self.replay, given, counted, self.model.available, epsilon)
+            for epsilon in epsilons
         ]
 
     def _log_faults(self) -> Iterator[Cause]:
@@ -119,12 +137,16 @@ class LogMarker:
 
     def _right_learner(self, matchers: list[Matcher]) -> tuple[Matcher, Match, list[Cause]] | None:
         """Several may make this table. It is right if one of them also takes these actions."""
-        usual = sorted(learners(VISITS, self.batches, len(self.episodes)), key=self._is_asked, reverse=True)
+        usual = sorted(
+            learners(VISITS, self.batches, len(self.episodes)), key=self._is_asked, reverse=True
+        )
         unusual = [one for one in usual if one.step_size == 0.1]
         found = None
         for is_fitted in (False, True):
             for matcher in matchers:
-                tried = [matcher.fitted(one, self.returns) for one in unusual] if is_fitted else usual
+                tried = (
+                    [matcher.fitted(one, self.returns) for one in unusual] if is_fitted else usual
+                )
                 for match in matcher.matches(tried, self.returns):
                     if found and not self._is_asked(match.learner):
                         break
@@ -144,8 +166,12 @@ class LogMarker:
         if not self._is_asked(learner):
             if task.algo == "basic" and learner.average == "mean" and len(self.batches) > 1:
                 return [advice.cause("stale-counts")]
-            asked = [f"--{name} {value}" for name in ("visit", "algo") if (value := getattr(task, name))]
-            text = Message("The exercise asks for {flags}, and this is another learner.", flags=" ".join(asked))
+            asked = [
+                f"--{name} {value}" for name in ("visit", "algo") if (value := getattr(task, name))
+            ]
+            text = Message(
+                "The exercise asks for {flags}, and this is another learner.", flags=" ".join(asked)
+            )
             return [Cause("other-learner", text)]
         if task.is_given or task.policy is not None or matcher.replay is not self.replay:
             return []
@@ -172,7 +198,16 @@ class LogMarker:
         usual = learners(VISITS, batches, n)
         trials = chain(
             [(learners(("last",), batches, n), right._replace(code="last-visit"))],
-            [([Learner(visit, "sums", batch=size) for visit in VISITS for size in (None, *batches)], right._replace(code="sums"))],
+            [
+                (
+                    [
+                        Learner(visit, "sums", batch=size)
+                        for visit in VISITS
+                        for size in (None, *batches)
+                    ],
+                    right._replace(code="sums"),
+                )
+            ],
             ((usual, returns) for returns in mistaken_returns(self.episodes, right)),
         )
         found: dict[str, tuple[Matcher, Match]] = {}
@@ -189,10 +224,14 @@ class LogMarker:
                 "Check that both are from one run, and then follow the entry below by hand."
             )
             plain = [one for one in usual if one.step_size is None and self._is_asked(one)] or usual
-            matches = ((one, one.compared(learner, right)) for one in matchers for learner in plain[:9])
+            matches = (
+                (one, one.compared(learner, right)) for one in matchers for learner in plain[:9]
+            )
             return *min(matches, key=lambda pair: _distance(*pair)), [Cause("wrong-table", text)]
         causes = [
-            advice.wrong_gamma(match.returns.gamma, right.gamma) if code == "gamma" else advice.cause(code)
+            advice.wrong_gamma(match.returns.gamma, right.gamma)
+            if code == "gamma"
+            else advice.cause(code)
             for code, (_, match) in found.items()
         ]
         matcher, match = next(iter(found.values()))
@@ -208,7 +247,9 @@ class LogMarker:
             name += "" if action is None else f", {self.model.actions[action]}"
             width = matcher.replay.size // len(matcher.given)
             entries = range(entry * width, (entry + 1) * width)
-            yield from explaining.worked_out(matcher.replay, right, entries, name, matcher.given[entry], right.table[entry])
+            yield from explaining.worked_out(
+                matcher.replay, right, entries, name, matcher.given[entry], right.table[entry]
+            )
 
 
 def _distance(matcher: Matcher, match: Match) -> tuple[int, float]:

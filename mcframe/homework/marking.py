@@ -49,7 +49,9 @@ class Marker:
         sizes = abs(self.right.values[self.graded])
         sizes = sizes[sizes > 0] if sizes.any() else abs(np.nan_to_num(self.right.q))
         self.scale = float(sizes.max())
-        self.tolerance = TOLERANCE * float(np.median(sizes)) if task.tolerance is None else task.tolerance
+        self.tolerance = (
+            TOLERANCE * float(np.median(sizes)) if task.tolerance is None else task.tolerance
+        )
 
     @np.errstate(all="ignore")
     def mark(self, source: Any, file: str | None = None) -> Mark:
@@ -73,7 +75,9 @@ class Marker:
         off = np.zeros(given.shape) if is_policy else abs(given - exact)
         wrong = counted & ~(off <= np.maximum(self._allowed(exact), rounding))
         unvisited = counted & (blank | _at_first_value(given, exact, wrong))
-        scored = np.where(exists & ~counted & self.graded[:, None] & ~spared[:, None], np.nan, given)
+        scored = np.where(
+            exists & ~counted & self.graded[:, None] & ~spared[:, None], np.nan, given
+        )
         chosen, losses, doubts = self._greedy(table, scored, ~wrong)
         may_lose = self._allowed(self.right.values)
         if self.exercise.is_certain and self.task.tolerance is None:
@@ -167,8 +171,12 @@ class Marker:
             chosen = chosen & one_hot(ranked.argmax(axis=1), model.n_actions)
         # A policy is played as it stands, unless its exploring is the exercise's.
         is_played = table.kind == "policy" and not exercise.epsilon
-        policy = np.where(is_played & (scores > 0).any(axis=1, keepdims=True), scores.clip(0), chosen)
-        policy = soften(model, policy / policy.sum(axis=1, keepdims=True).clip(1e-9), exercise.epsilon)
+        policy = np.where(
+            is_played & (scores > 0).any(axis=1, keepdims=True), scores.clip(0), chosen
+        )
+        policy = soften(
+            model, policy / policy.sum(axis=1, keepdims=True).clip(1e-9), exercise.epsilon
+        )
         if exercise.length:
             # The best action may change with the steps left, so only the first is the table's.
             values, uncertain = np.nansum(policy * right.q, axis=1), right.uncertain

@@ -93,7 +93,10 @@ class Matcher:
         sizes = np.geomspace(1e-4, 0.99, 60)
         for _ in range(8):
             best = int(np.argmin([*map(squares, sizes)]))
-            found, sizes = sizes[best], np.linspace(*sizes.take([best - 1, best + 1], mode="clip"), 11)
+            found, sizes = (
+                sizes[best],
+                np.linspace(*sizes.take([best - 1, best + 1], mode="clip"), 11),
+            )
         rounded = (learner._replace(step_size=float(f"{found:.{n}g}")) for n in range(1, 8))
         return next((one for one in rounded if self._could_fit(one, returns)), learner)
 

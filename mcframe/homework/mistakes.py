@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from mcframe._util.errors import InputError
-from mcframe.homework.exercise import Answer, Exercise
-from mcframe.homework.other_worlds import other_worlds
 from mcframe.homework import advice
+from mcframe.homework.exercise import Answer, Exercise
 from mcframe.homework.mark import Cause
+from mcframe.homework.other_worlds import other_worlds
 
 # Each mistake that has a size: all the sizes that it is tried at, and those that are tried first.
 SIZES: dict[str, list[float]] = {
@@ -71,4 +71,6 @@ class Mistakes:
         if code == "gamma":
             cause = advice.wrong_gamma(size, model.gamma)
             return exercise.solved(replace(model, gamma=size), epsilon)._replace(cause=cause)
-        return exercise.solved(model, size)._replace(cause=advice.wrong_epsilon(code, size, epsilon))
+        return exercise.solved(model, size)._replace(
+            cause=advice.wrong_epsilon(code, size, epsilon)
+        )

@@ -32,7 +32,9 @@ class Numbered(NamedTuple):
 def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
     """Of the ways to read the log's numbers, the one with the fewest steps that can't happen."""
     if logged.bins:
-        raise Refusal("Its states have many fractions. Record the states that the table has: the bins.")
+        raise Refusal(
+            "Its states have many fractions. Record the states that the table has: the bins."
+        )
     states, actions = [*_states(world, logged)], [*_actions(world, logged, order)]
     if not actions:
         raise Refusal(
@@ -47,11 +49,21 @@ def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
             return Numbered(world, _renumbered(logged.episodes, places[0], actions[0]), ())
         allowed = np.full((logged.n_states, sampled.n_actions), sampled.allowed.all())
         allowed[logged.episodes.states, actions[0][logged.episodes.actions]] = True
-        model = replace(logged, gamma=sampled.gamma, actions=sampled.actions, controls=sampled.controls, allowed=allowed)
-        return Numbered(replace(world, model=model), _renumbered(logged.episodes, own, actions[0]), ())
+        model = replace(
+            logged,
+            gamma=sampled.gamma,
+            actions=sampled.actions,
+            controls=sampled.controls,
+            allowed=allowed,
+        )
+        return Numbered(
+            replace(world, model=model), _renumbered(logged.episodes, own, actions[0]), ()
+        )
     if not states:
         names = Names.of_states(world)
-        stray = next((x for x in logged.examples[::-1] if names.find(x) is None), logged.examples[0])
+        stray = next(
+            (x for x in logged.examples[::-1] if names.find(x) is None), logged.examples[0]
+        )
         raise Refusal(
             "`{key}` is no state of this world.{guess:?} `mcframe check` shows the states.",
             key=shown(stray),
@@ -63,7 +75,9 @@ def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
         n = check.n_impossible(_renumbered(some, *way[1:]))
         return np.inf if n and way[0] else n, len(way[0])
 
-    layout, *numbers = min(((*state, action) for state in states for action in actions), key=n_faults)
+    layout, *numbers = min(
+        ((*state, action) for state in states for action in actions), key=n_faults
+    )
     return Numbered(world, _renumbered(logged.episodes, *numbers), layout)
 
 
@@ -89,4 +103,9 @@ def _actions(world: World, logged: Logged, order: list[int]) -> Iterator[Ints]:
 
 def _renumbered(episodes: Episodes, states: Ints, actions: Ints) -> Episodes:
     lasts = np.where(episodes.last_states == UNKNOWN, UNKNOWN, states[episodes.last_states])
-    return replace(episodes, states=states[episodes.states], actions=actions[episodes.actions], last_states=lasts)
+    return replace(
+        episodes,
+        states=states[episodes.states],
+        actions=actions[episodes.actions],
+        last_states=lasts,
+    )

@@ -38,7 +38,9 @@ def shuffled_worlds(world: World, seed: int) -> Iterator[str]:
         with suppress(InputError):
             made = parse_world(other)
             # What is held multiplies the states, so only a plain map must keep their number.
-            is_open = made.grid and (len(made.grid.holdings) > 1 or reachable(known_model(made)).sum() >= n_reached)
+            is_open = made.grid and (
+                len(made.grid.holdings) > 1 or reachable(known_model(made)).sum() >= n_reached
+            )
             is_sound = is_open and len(made.warnings) <= len(world.warnings)
             return bool(is_sound and (abs(route_lengths(made) - routes) <= ROUTE_SLACK).all())
         return False

@@ -53,7 +53,11 @@ class StepCheck:
         self._outcomes: dict[int, list[tuple[Outcome, int, float]]] = {}
 
     def n_impossible(self, episodes: Episodes) -> int:
-        return sum(step.count for step in _distinct(episodes, self.model.n_actions) if self._outcome(step) is None)
+        return sum(
+            step.count
+            for step in _distinct(episodes, self.model.n_actions)
+            if self._outcome(step) is None
+        )
 
     def faults(self, episodes: Episodes) -> Iterator[Cause]:
         counts: dict[int, Counter[Outcome]] = defaultdict(Counter)
@@ -90,7 +94,9 @@ class StepCheck:
                 for n in range(*model.offsets[own : own + 2]):
                     arrival = int(self.seen_as[model.next_state[n]])
                     outcome = END if model.ends[n] else arrival, float(model.reward[n])
-                    found += [(outcome, arrival, chance)] if (chance := model.probability[n]) else []
+                    found += (
+                        [(outcome, arrival, chance)] if (chance := model.probability[n]) else []
+                    )
             self._outcomes[pair] = sorted(found)
         return self._outcomes[pair]
 
@@ -123,7 +129,11 @@ class StepCheck:
 
     def _impossible(self, step: Step, episodes: Episodes) -> Message:
         episode = int(np.searchsorted(episodes.offsets, step.first, "right"))
-        place = {"episode": episode, "step": episodes.times[step.first] + 1, **self._named(step.pair)}
+        place = {
+            "episode": episode,
+            "step": episodes.times[step.first] + 1,
+            **self._named(step.pair),
+        }
         possible = dict.fromkeys(outcome for outcome, *_ in self._of_pair(step.pair))
         if not possible:
             return Message(
@@ -165,7 +175,12 @@ def _distinct(episodes: Episodes, n_actions: int) -> Iterator[Step]:
     longest = episodes.lengths.max()
     must_end[episodes.lasts[:-1]] = (episodes.ended & (episodes.lengths < longest))[:-1]
     columns = [episodes.states * n_actions + episodes.actions, episodes.next_states()]
-    columns += [episodes.rewards, is_last, (episodes.times == longest - 1) & (longest > 1), must_end]
+    columns += [
+        episodes.rewards,
+        is_last,
+        (episodes.times == longest - 1) & (longest > 1),
+        must_end,
+    ]
     rewards = pd.factorize(episodes.rewards)[0]
     kinds = pd.factorize(columns[0] * (columns[1].max() + 2) + columns[1] + 1)[0]
     kinds = (kinds * (rewards.max() + 1) + rewards) * 8 + is_last + 2 * columns[4] + 4 * must_end

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from mcframe.plugin import Environment, InputError, Model, WorldSource, hookimpl, words
+from mcframe.plugin import Environment, InputError, Model, Option, WorldSource, hookimpl, words
 
 
-def gym(argument: Any) -> Model | Environment:
+def gym(argument: Any, played: bool = False) -> Model | Environment:
     """`argument` is the text after `gym:`, or an environment, which is left as it is."""
     try:
         import gymnasium  # noqa: F401
@@ -15,7 +15,7 @@ def gym(argument: Any) -> Model | Environment:
         ) from None
     from mcframe_builtin.gym_worlds import from_object, from_text
 
-    return from_text(argument) if isinstance(argument, str) else from_object(argument)
+    return (from_text if isinstance(argument, str) else from_object)(argument, played)
 
 
 def names_a_module(argument: str) -> bool:
@@ -30,6 +30,7 @@ def mcframe_plugins() -> list[WorldSource]:
             "gym",
             gym,
             "Any Gymnasium environment, as gym:FrozenLake-v1",
+            options=[Option("played", False, "Only play it, even if its model is known.")],
             runs_code=names_a_module,
         )
     ]

@@ -11,6 +11,7 @@ from mcframe.plugin import Model
 from mcframe_builtin.blackjack import CARDS, NATURAL, Hand, dealer_scores, with_card
 
 AXES = ("player", "dealer", "usable ace")
+DECK = [*range(1, 11), 10, 10, 10]
 State = tuple[int, int, int | str]
 
 
@@ -30,7 +31,9 @@ def blackjack_model(sab: bool, natural: bool) -> Model:
                 for chance, dealer in dealer_scores(showing)
             ],
             "hit": [
-                (chance, state, -1.0, True) if hand[0] > 21 else (chance, _state(hand, showing), 0.0, False)
+                (chance, state, -1.0, True)
+                if hand[0] > 21
+                else (chance, _state(hand, showing), 0.0, False)
                 for chance, hand in drawn
             ],
         }
@@ -38,7 +41,9 @@ def blackjack_model(sab: bool, natural: bool) -> Model:
         for first in CARDS:
             for second in CARDS:
                 hand = with_card(with_card((0, False), first), second)
-                state = naturals[showing - 1] if naturals and hand[0] == 21 else _state(hand, showing)
+                state = (
+                    naturals[showing - 1] if naturals and hand[0] == 21 else _state(hand, showing)
+                )
                 start[state] += CARDS[showing] * CARDS[first] * CARDS[second]
     model = Model.from_outcomes(table, gamma=1.0, start=start, axes=AXES)
     observations = [(total, showing, int(bool(ace))) for total, showing, ace in table]

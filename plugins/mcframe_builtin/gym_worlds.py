@@ -9,9 +9,10 @@ from typing import Any
 
 import gymnasium
 from gymnasium import spaces, wrappers
-from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv, blackjack
 
 from mcframe.plugin import Environment, InputError, Model, words
+from mcframe_builtin.gym_blackjack import DECK, blackjack_model
 from mcframe_builtin.gym_making import Recipe, Snapshot
 from mcframe_builtin.gym_playing import Adapted, GymPlayer, quiet, seeded_globals, wrappers_of
 from mcframe_builtin.gym_spaces import Numbering, controls, is_listed
@@ -41,12 +42,14 @@ AXES = {
     "CartPoleEnv": ("position", "velocity", "angle", "angular velocity"),
     "MountainCarEnv": ("position", "velocity"),
 }
-# Their `step` draws from `P`, and their `reset` from `initial_state_distrib`.
-TABLED_MODULES = {kind.__module__ for kind in (CliffWalkingEnv, FrozenLakeEnv, TaxiEnv)}
+# We know what their `step` and `reset` do: blackjack's rules, or else draws from their tables.
+KNOWN_MODULES = {
+    kind.__module__ for kind in (BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv)
+}
 ONLOOKERS = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.RecordEpisodeStatistics)
 
 
-def from_text(text: str) -> Model | Environment:
+def from_text(text: str, played: bool = False) -> Model | Environment:
     recipe = Recipe(text)
     env = recipe()
     if (table := _table(env)) and table != _table(recipe()):
@@ -61,17 +64,17 @@ def from_text(text: str) -> Model | Environment:
     # A registered wrapper is named by a text, which another process may not be able to follow.
     maker = partial(Snapshot, env) if recipe.spec.additional_wrappers else lambda: recipe
     has_own_limit = recipe.keywords.get("max_episode_steps") not in (None, -1)
-    return _world(env, maker, None if has_own_limit else table)
+    return _world(env, maker, table, played or has_own_limit)
 
 
-def from_object(env: Any) -> Model | Environment:
+def from_object(env: Any, played: bool = False) -> Model | Environment:
     if isinstance(env, type | gymnasium.vector.VectorEnv):
         raise InputError(
             words("An environment must be one instance of gymnasium.Env, not {env!r:.60}.", env=env)
         )
     if not isinstance(env, gymnasium.Env):
         env = Adapted(env)
-    return _world(env, partial(Snapshot, env), _table(env))
+    return _world(env, partial(Snapshot, env), _table(env), played)
 
 
 def _table(env: Any) -> Table | None:
@@ -81,7 +84,9 @@ def _table(env: Any) -> Table | None:
     return read_table(env.unwrapped, states, actions)
 
 
-def _world(env: Any, maker: Callable[[], Maker], table: Table | None) -> Model | Environment:
+def _world(
+    env: Any, maker: Callable[[], Maker], table: Table | None, played: bool
+) -> Model | Environment:
     inner, maker, space = env.unwrapped, cache(maker), env.observation_space
     values, names = controls(env.action_space)
     known = ACTION_NAMES.get(type(inner).__name__, ())
@@ -90,9 +95,12 @@ def _world(env: Any, maker: Callable[[], Maker], table: Table | None) -> Model |
     observations = [*map(Numbering(space).value, range(len(labels)))] if labels else None
     limits = [w._max_episode_steps for w in wrappers_of(env) if isinstance(w, wrappers.TimeLimit)]
     limit = min(limits, default=None)
-    if table and _is_bare(env) and not getattr(inner, "fickle_passenger", False):
+    is_bare = not played and _is_bare(env)
+    if is_bare and type(inner) is BlackjackEnv and _is_unchanged(inner) and blackjack.deck == DECK:
+        return blackjack_model(bool(inner.sab), bool(inner.natural))
+    if table and is_bare and not getattr(inner, "fickle_passenger", False):
         starts = stated_starts(inner, len(labels))
-        if not (starts and _follows_its_table(inner)):
+        if not (starts and _is_unchanged(inner)):
             starts = _audited(maker(), table, starts)
         if starts:
             model = _model(table, starts, labels, names, axes)
@@ -165,11 +173,11 @@ def _is_bare(env: Any) -> bool:
     )
 
 
-def _follows_its_table(inner: Any) -> bool:
+def _is_unchanged(inner: Any) -> bool:
     """Whether `step` and `reset` are Gymnasium's own. `functools.wraps` can't fake the globals."""
     return all(
         getattr(method, "__self__", None) is inner
-        and getattr(method, "__globals__", {}).get("__name__") in TABLED_MODULES
+        and getattr(method, "__globals__", {}).get("__name__") in KNOWN_MODULES
         for method in (inner.step, inner.reset)
     )
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.arrays import Floats
+from mcframe.homework.cause_names import cause_name
 from mcframe.homework.mark import OUTCOMES, Mark, Marks, choices_of, world_of, wrong_states
 from mcframe.messages import Message, sentences, words
 from mcframe.report import naming
@@ -24,7 +25,6 @@ from mcframe.report.blocks import (
     Text,
     Values,
 )
-from mcframe.homework.cause_names import cause_name
 from mcframe.report.layout import Layout, layout_of
 from mcframe.report.text import figures
 from mcframe.report.wording import heading
@@ -136,11 +136,13 @@ def _right_title(mark: Mark) -> str:
 def _task(marks: Marks) -> str:
     lines = [words("Against the optimum.")]
     if marks.against and marks.epsilon:
-        lines = [words(
-            "Against the values of {policy}, with ε = {epsilon:g}.",
-            policy=marks.against,
-            epsilon=marks.epsilon,
-        )]
+        lines = [
+            words(
+                "Against the values of {policy}, with ε = {epsilon:g}.",
+                policy=marks.against,
+                epsilon=marks.epsilon,
+            )
+        ]
     elif marks.against:
         lines = [words("Against the values of {policy}.", policy=marks.against)]
     elif marks.epsilon:
@@ -206,7 +208,10 @@ def _row(marks: Marks, file: str) -> list[str]:
         outcome = Message(OUTCOMES[marks.outcome(file)])
         return ["", str(outcome), "", "", str(marks._faults.get(file, ""))]
     # With episodes, a right table's error is only rounding.
-    numbers = ["" if n is None or (mark.log and mark.passed) else f"{n:.3g}" for n in (mark.error, mark.gap)]
+    numbers = [
+        "" if n is None or (mark.log and mark.passed) else f"{n:.3g}"
+        for n in (mark.error, mark.gap)
+    ]
     causes = [
         words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code)
         for c in mark.diagnosis
@@ -216,7 +221,9 @@ def _row(marks: Marks, file: str) -> list[str]:
 
 def _summary(marks: Marks) -> list[str]:
     outcomes = Counter(map(marks.outcome, marks.files))
-    counts = [f"{Message(text)} ({outcomes[name]:,})" for name, text in OUTCOMES.items() if outcomes[name]]
+    counts = [
+        f"{Message(text)} ({outcomes[name]:,})" for name, text in OUTCOMES.items() if outcomes[name]
+    ]
     lines = [words("Marks: {counts}.", counts=counts)]
     causes = Counter(c.code for mark in marks for c in mark.diagnosis if not c.is_alternative)
     if causes:

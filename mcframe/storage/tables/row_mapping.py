@@ -58,7 +58,11 @@ class RowMapping:
     def _with_lookalikes(self, rows: Ints) -> Rows:
         """A state that needs a row and has none shares that of the state that it looks like."""
         is_lacking = rows == LACKING
-        return {(): np.where(is_lacking, rows[lookalikes(self.world)], rows) if is_lacking.any() else rows}
+        return {
+            (): np.where(is_lacking, rows[lookalikes(self.world)], rows)
+            if is_lacking.any()
+            else rows
+        }
 
     def by_numbers(self, names: Sequence[Any]) -> Iterator[Rows]:
         """For each way to key the rows by numbers or by cells, from 0 or 1. The likelier first."""
@@ -103,7 +107,7 @@ class RowMapping:
     @cached_property
     def _observations(self) -> Ints | None:
         """The states as indexes, if they are whole numbers from 0 that leave some unused."""
-        keys = [] if self.world.grid else [*map(key_of, lookalikes, original_states(self.world))]
+        keys = [] if self.world.grid else [*map(key_of, original_states(self.world))]
         is_index = all(isinstance(part, int) and 0 <= part < 2**31 for key in keys for part in key)
         if not is_index or len({*map(len, keys)}) != 1 or not keys[0]:
             return None
