@@ -4,7 +4,7 @@ import sys
 
 from benchmarks import (
     cliffs,
-    diagnosis,
+    grading,
     holdings,
     learning,
     play,
@@ -32,8 +32,9 @@ SECTIONS = {
     "mazes": learning.mazes,
     "tracks": learning.tracks,
     "others": learning.others,
-    "diagnosis": diagnosis.table,
-    "class": diagnosis.speed,
+    "grading": grading.with_episodes,
+    "tables": grading.tables_alone,
+    "replay": grading.speed,
 }
 
 if __name__ == "__main__":

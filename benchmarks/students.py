@@ -1,178 +1,179 @@
-"""Monte Carlo scripts as students write them, each with a bug that can be switched on.
+"""A Monte Carlo script in the many ways that students write one, with a bug that can be put in.
 
-They have a simulator of their own, and share nothing with mcframe but the text of a world.
+It is plain Python, and shares nothing with mcframe.
 """
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
-import numba
-import numpy as np
+from benchmarks.games import Game, Grid
 
-from mcframe._util.arrays import Floats
-
-MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
-LEARNERS = ("basic", "starts", "step-size", "egreedy", "decaying")
-EPSILON = 0.2
-ROUNDS = 12
+Episode = list[tuple[Any, int, float]]
 
 
 @dataclass(frozen=True)
-class Exercise:
-    cells: Any
-    gamma: float
-    step: float
-    slip: float
-    penalty: float
-    ends: bool
+class Style:
+    """The choices that an exercise leaves open.
 
-    @property
-    def text(self) -> str:
-        return "\n".join(
-            [
-                f"gamma {self.gamma}\nactions up right down left\nstep {self.step}\nboundary -1",
-                f"slip left {self.slip / 2} right {self.slip / 2}\ntile X reward {self.penalty}",
-                "tile G reward 1 terminal" if self.ends else "tile G reward 1",
-                "map",
-                *("".join(row) for row in self.cells.tolist()),
+    algo         `basic`, `es`, `egreedy`, or `decay` for an ε that falls from 1 to `epsilon`
+    step_size    None for means
+    improves     MC Basic's policy improves after each `batch`, or after each `state` in it
+    has_policy   whether it keeps a table of greedy actions, or looks at q at each step
+    is_random    whether ties, the first policy and exploring starts are drawn at random
+    """
+
+    algo: str = "es"
+    visit: str = "first"
+    episodes: int = 500
+    length: int = 20
+    epsilon: float = 0.0
+    step_size: float | None = None
+    first_value: float = 0.0
+    rollouts: int = 1
+    improves: str = "batch"
+    has_policy: bool = True
+    is_random: bool = True
+
+
+class Script:
+    """`bug` is a code of `grade`, or another name. `form` picks one of the ways to make it."""
+
+    def __init__(
+        self, game: Game, style: Style, bug: str = "", form: int = 0, seed: int = 0
+    ) -> None:
+        self.game, self.style, self.bug, self.form = game, style, bug, form
+        self.random, self.actions = Random(seed), range(game.n_actions)
+        self.gamma, self.epsilon, self.g = game.gamma, style.epsilon, 0.0
+        if bug == "gamma":
+            self.gamma = [g for g in (0.5, 0.8, 0.9, 0.95, 0.97, 0.99, 1) if g != game.gamma][
+                form % 6
             ]
-        )
+        if bug == "wrong-epsilon":
+            # The last takes its random action from the other actions only.
+            self.epsilon *= (0, 0.5, 2, game.n_actions / (game.n_actions - 1))[form % 4]
+        if bug == "wrong-step" and isinstance(game, Grid):
+            pays = {
+                tile: reward / 2 if reward < 0 else reward for tile, reward in game.pays.items()
+            }
+            slips = [{"slip": 0}, {"slip": game.slip / 2}] if game.slip else [{"slip": 0.05}]
+            changes: list[Any] = [{"bump": game.bump + 1}, {"pays": pays}, *slips]
+            self.game = replace(game, **changes[form % len(changes)])
+        self.q: dict[Any, list[float]] = defaultdict(lambda: [style.first_value] * game.n_actions)
+        self.policy: dict[Any, int] = defaultdict(lambda: self.pick([*self.actions]))
+        self.counts: dict[Any, int] = defaultdict(int)
+        self.sums: dict[Any, float] = defaultdict(float)
+        self.episodes: list[Episode] = []
+        self.ended: list[bool] = []
+        self.pairs = [(state, action) for state in game.states for action in self.actions]
+        self.mc_basic() if style.algo == "basic" else self.mc_control()
 
+    def mc_basic(self) -> None:
+        style = self.style
+        for _ in range(max(2, style.episodes // (len(self.pairs) * style.rollouts))):
+            if self.bug != "stale-counts":
+                self.counts.clear()
+                self.sums.clear()
+            for state in self.game.states:
+                for action in self.actions:
+                    for _ in range(style.rollouts):
+                        self.update(self.play(state, action))
+                if style.improves == "state":
+                    self.improve(state)
+            for state in self.game.states:
+                self.improve(state)
 
-def exercise(random: np.random.Generator, side: int | None = None) -> Exercise:
-    """A goal, penalties and a few walls. No two walls touch, so that they shut nothing in."""
-    cells = np.full((side, side) if side else random.integers(4, 8, 2), ".")
-    cells[random.random(cells.shape) < 0.15] = "X"
-    posts = cells[1:-1:2, 1:-1:2]
-    posts[random.random(posts.shape) < 0.5] = "#"
-    cells.flat[random.integers(cells.size)] = "G"
-    gamma, step, slip, penalty = (
-        float(random.choice(among))
-        for among in ([0.8, 0.9, 0.95], [0, -0.04], [0, 0.1, 0.2], [-1, -2])
-    )
-    return Exercise(cells, gamma, step, slip, penalty, ends=random.random() < 0.7)
-
-
-def can_have(task: Exercise, bug: str) -> bool:
-    return {"no-slip": task.slip > 0, "terminal-pays": task.ends}.get(bug, True)
-
-
-def learn(
-    task: Exercise, learner: str, bugs: tuple[str, ...], episodes: int, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The table, by row, column and action, and how often each pair was sampled."""
-    gamma, moves = task.gamma, MOVES
-    if "gamma" in bugs:
-        gamma = random.choice([g for g in (0.5, 0.7, 0.8, 0.9, 0.95) if g != gamma])
-    while "action-order" in bugs and (moves == MOVES).all():
-        moves = random.permutation(MOVES)
-    length, tail = 30, round(6 / (1 - gamma))
-    if "truncated" in bugs:
-        length, tail = int(random.integers(3, 7)), 0
-    epsilon = EPSILON if learner == "egreedy" else 0.0
-    if "soft" in bugs:
-        epsilon = random.choice([0.1, 0.2, 0.3, 0.5])
-    after_end = random.choice([1, 1 / (1 - gamma)]) if "terminal-pays" in bugs else 0
-    cells = task.cells
-    is_end = (cells == "G") & task.ends
-    starts = np.argwhere((cells != "#") & ~is_end)
-    if "unvisited" in bugs:
-        length, starts = 1, starts[: len(starts) * 2 // 3]
-    penalty = task.step if "no-penalty" in bugs else task.penalty
-    sign = -1.0 if "argmin" in bugs else 1.0
-    tables = _learn(
-        np.pad(cells == "#", 1, constant_values=True),
-        is_end,
-        sign * np.select([cells == "G", cells == "X"], [1.0, penalty], task.step),
-        np.ascontiguousarray(starts),
-        moves,
-        0.0 if "no-slip" in bugs else task.slip,
-        task.step if "free-bumps" in bugs else -sign,
-        float(after_end),
-        float(gamma),
-        1.0 if "uniform" in bugs else float(epsilon),
-        "late-reward" in bugs,
-        LEARNERS.index(learner),
-        episodes,
-        1 if learner == "basic" else length,
-        length + tail,
-        np.random.default_rng(random.integers(2**32)),
-    )
-    tables[0] *= tables[1] if "summed" in bugs else sign
-    if "transposed" in bugs:
-        tables = tables.swapaxes(1, 2)
-    if "flipped" in bugs:
-        tables = tables[:, ::-1]
-    return tables[0], tables[1]
-
-
-def _episodes(
-    is_wall: Any,
-    is_end: Any,
-    pays: Any,
-    starts: Any,
-    moves: Any,
-    slip: float,
-    bump: float,
-    after_end: float,
-    gamma: float,
-    epsilon: float,
-    is_late: bool,
-    learner: int,
-    episodes: int,
-    sampled: int,
-    steps: int,
-    random: Any,
-) -> Any:
-    """First-visit control. The first `sampled` of an episode's `steps` give samples."""
-    tables = np.zeros((2, pays.shape[0], pays.shape[1], 4))
-    q, visits = tables[0], tables[1]
-    greedy = np.full(pays.shape, -1)
-    path, rewards = np.zeros((steps, 3), np.int64), np.zeros(steps)
-    seen, first = np.full(q.shape, -1), np.zeros(steps, np.bool_)
-    n_pairs = 4 * len(starts)
-    a_round = max(1, episodes // ROUNDS // n_pairs) * n_pairs
-    for episode in range(a_round * ROUNDS if learner == 0 else episodes):
-        if learner == 0 and episode and episode % a_round == 0:
-            for start in range(len(starts)):
-                r, c = starts[start, 0], starts[start, 1]
-                greedy[r, c] = np.argmax(q[r, c])
-            visits[:] = 0
-        chance = max(epsilon, 1 / (1 + 100 * episode / episodes)) if learner == 4 else epsilon
-        pair = int(random.random() * n_pairs)
-        if learner == 0:
-            pair = episode % n_pairs
-        r, c, g, n = starts[pair // 4, 0], starts[pair // 4, 1], 0.0, 0
-        while n < steps:
-            a = greedy[r, c]
-            if n == 0 and learner != 3:
-                a = pair % 4
-            elif a < 0 or (chance > 0 and random.random() < chance):
-                a = int(random.random() * 4)
-            path[n, 0], path[n, 1], path[n, 2] = r, c, a
-            first[n], seen[r, c, a] = seen[r, c, a] != episode, episode
-            down, across = moves[a, 0], moves[a, 1]
-            luck = random.random()
-            if luck < slip:
-                down, across = (-across, down) if luck < slip / 2 else (across, -down)
-            if is_wall[r + down + 1, c + across + 1]:
-                rewards[n] = bump
+    def mc_control(self) -> None:
+        style = self.style
+        for n in range(style.episodes):
+            if style.algo == "decay":
+                self.epsilon = max(style.epsilon, 1 - 2 * n / style.episodes)
+            if style.algo == "es":
+                start = (
+                    self.random.choice(self.pairs)
+                    if style.is_random
+                    else self.pairs[n % len(self.pairs)]
+                )
+                episode = self.play(*start)
             else:
-                r, c = r + down, c + across
-                rewards[n] = pays[r, c]
-            n += 1
-            if is_end[r, c]:
-                g = after_end * pays[r, c]
-                break
-        for t in range(n - 1, -1, -1):
-            g = gamma * (g + rewards[t]) if is_late else gamma * g + rewards[t]
-            if t < sampled and first[t]:
-                r, c, a = path[t, 0], path[t, 1], path[t, 2]
-                visits[r, c, a] += 1
-                q[r, c, a] += (g - q[r, c, a]) * max(1 / visits[r, c, a], 0.01 * (learner == 2))
-                if learner != 0:
-                    greedy[r, c] = np.argmax(q[r, c])
-    return tables
+                episode = self.play(state := self.game.start(self.random), self.act(state))
+            for state in self.update(episode):
+                self.improve(state)
 
+    def play(self, state: Any, action: int) -> Episode:
+        episode = []
+        while True:
+            after, reward, has_ended = self.game.step(state, action, self.random)
+            episode.append((state, action, reward))
+            if has_ended or len(episode) == self.style.length:
+                self.episodes.append(episode)
+                self.ended.append(has_ended)
+                return episode
+            state, action = after, self.act(after)
 
-_learn = numba.njit(_episodes)
+    def act(self, state: Any) -> int:
+        if self.epsilon and self.random.random() < self.epsilon:
+            return self.random.choice(self.actions)
+        if self.style.has_policy or self.style.algo == "basic" or self.bug == "stale-policy":
+            return self.policy[state]
+        return self.greedy(state)
+
+    def improve(self, state: Any) -> None:
+        # It is never improved, or only in the first tenth of the episodes.
+        if (
+            self.bug != "stale-policy"
+            or len(self.episodes) < self.form % 2 * self.style.episodes / 10
+        ):
+            self.policy[state] = self.greedy(state)
+
+    def greedy(self, state: Any) -> int:
+        values = self.q[state]
+        best = min(values) if self.bug == "argmin" else max(values)
+        return self.pick([action for action in self.actions if values[action] == best])
+
+    def pick(self, actions: list[int]) -> int:
+        return self.random.choice(actions) if self.style.is_random else actions[0]
+
+    def update(self, episode: Episode) -> dict[Any, None]:
+        """Gives the states whose values it has changed."""
+        pairs, returns = [step[:2] for step in episode], self.returns([step[2] for step in episode])
+        times = range(len(pairs) - 1, -1, -1)
+        if self.bug == "last-visit":
+            chosen = [*{pair: t for t, pair in enumerate(pairs)}.values()]
+        elif self.style.visit == "first":
+            chosen = [*{pairs[t]: t for t in times}.values()]
+        else:
+            chosen = [0] if self.style.visit == "initial" else [*times]
+        for t in chosen:
+            (state, action), g = pairs[t], returns[t]
+            counted = state if self.bug == "counts-by-state" else pairs[t]
+            self.counts[counted] += 1
+            self.sums[pairs[t]] += g
+            if self.bug == "sums":
+                self.q[state][action] = self.sums[pairs[t]]
+            elif self.style.step_size:
+                self.q[state][action] += self.style.step_size * (g - self.q[state][action])
+            else:
+                n = self.counts[counted] + (self.bug == "count-from-one")
+                self.q[state][action] = self.sums[pairs[t]] / n
+        return dict.fromkeys(pairs[t][0] for t in chosen)
+
+    def returns(self, rewards: list[float]) -> list[float]:
+        if self.bug == "shifted-reward":
+            first, last = rewards[0], rewards[-1]
+            before = [[missing, *rewards[:-1]] for missing in (0, first, last)]
+            rewards = (before + [[*rewards[1:], missing] for missing in (0, first, last)])[
+                self.form % 6
+            ]
+        g, returns = self.g if self.bug == "return-not-reset" else 0.0, []
+        for reward in rewards if self.bug == "forward-returns" else reversed(rewards):
+            g = self.gamma * (g + reward) if self.bug == "late-reward" else self.gamma * g + reward
+            returns.append(g)
+        self.g = g
+        if self.bug == "one-return":
+            return [g] * len(rewards)
+        if self.bug == "forward-returns":
+            # Each step gets the sum so far, or the whole episode's.
+            return [g] * len(rewards) if self.form % 2 else returns
+        return returns[::-1]

@@ -1,8 +1,9 @@
 """What `import mcframe` offers."""
 
 from mcframe._util.errors import InputError
+from mcframe.api.assigning import assign
 from mcframe.api.evaluating import evaluate
-from mcframe.api.grading import grade
+from mcframe.api.grading import grade, grade_class
 from mcframe.api.opening import load_world
 from mcframe.api.recording import record
 from mcframe.api.running import resume, run
@@ -35,10 +36,12 @@ __all__ = [
     "Simulator",
     "Solution",
     "World",
+    "assign",
     "compare",
     "evaluate",
     "figure",
     "grade",
+    "grade_class",
     "load",
     "load_world",
     "make_env",

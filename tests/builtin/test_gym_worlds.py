@@ -174,7 +174,7 @@ class Old(Echo):
 def test_seeds_are_shortened_only_where_they_must_be():
     seeds = [2**62 + 2**40 * k for k in range(20)]
     assert len(set(map(gym(Old(spaces.Discrete(1000))).player().reset, seeds))) > 15
-    world, env = gym("Blackjack-v1"), gymnasium.make("Blackjack-v1")
+    world, env = gym("Blackjack-v1", played=True), gymnasium.make("Blackjack-v1")
     player = world.player()
     assert [world.states[player.reset(s)] for s in seeds] == [env.reset(seed=s)[0] for s in seeds]
 

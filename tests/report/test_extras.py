@@ -82,7 +82,7 @@ def test_a_saved_run_has_paths_and_only_the_action_values_it_sampled(cli):
 
 
 def test_a_played_world_has_paths_but_no_exact_action_values(cli):
-    command = "evaluate gym:Blackjack-v1 uniform --episodes 5"
+    command = "evaluate gym:Blackjack-v1 uniform --episodes 5 --set played=true"
     assert cli(f"{command} --paths 2").out.count(", return ") == 2
     assert "no exact action values" in cli(f"{command} --q").err
 

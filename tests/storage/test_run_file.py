@@ -44,7 +44,7 @@ def rewritten(changes):
         ("russell-4x3", {"algo": "basic", "iterations": 9, "textbook": True}),
         ("book-3x3", {"visit": "first", "average": "fresh", "initial_policy": "^v>\n>vv\n>>o"}),
         (gambler(10), {"algo": "sarsa", "alpha": 0.3}),
-        ("gym:Blackjack-v1", {"algo": "egreedy", "steps": 1500}),
+        ("gym:Blackjack-v1", {"algo": "egreedy", "steps": 1500, "changes": "played = true"}),
     ],
     ids=["decay", "basic", "fresh", "model", "played"],
 )
