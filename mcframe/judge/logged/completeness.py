@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc
 
-from mcframe._util.arrays import Ints
+from mcframe._util.arrays import Floats, Ints
 from mcframe.judge.logged.model import Values
 from mcframe.judge.logged.weights import Weights, running_sums
 from mcframe.messages import Message
@@ -28,20 +28,29 @@ def hidden_cause(values: Values) -> Message | None:
     numbers[tested] = np.arange(len(tested))
     kinds = int(np.clip(MOST_GROUPS // (len(tested) + 1), 4, MOST_KINDS))
     places, squares, size = (numbers * kinds)[model.pairs], residuals**2, (len(tested) + 1) * kinds
+    steps = model.samples.ravel()
+    scatter = np.bincount(numbers, steps * values.variances.ravel())
+    variances = (scatter / np.bincount(numbers, steps).clip(1))[:, None]
     for cause, context in _contexts(values, kinds):
         groups = places + context
         n, total, own = (
-            np.bincount(groups, amounts, size).reshape(-1, kinds)[:-1]
+            np.bincount(groups, amounts, size).reshape(-1, kinds)
             for amounts in (None, residuals, squares)
         )
-        variances = values.variances.ravel()[tested, None]
-        counts = (n >= FEWEST_STEPS) & (n < n.sum(axis=1, keepdims=True)) & (variances > floor)
         # The larger of two variances, so that neither a rare outcome nor its absence counts.
-        scores = total[counts] ** 2 / np.maximum(own, n * variances)[counts]
-        freedom = (1 - n / n.sum(axis=1, keepdims=True))[counts].sum()
-        if len(scores) and chdtrc(max(freedom, 1), scores.sum()) < LEVEL:
+        spread, free = np.maximum(own, n * variances), 1 - n / n.sum(axis=1, keepdims=True).clip(1)
+        by_pair = np.array([n, total, spread, free * spread]) * (variances > floor)
+        # A shift that all pairs share shows sooner in their sum.
+        if _are_apart(*by_pair) or _are_apart(*by_pair.sum(axis=1)):
             return cause
     return None
+
+
+def _are_apart(n: Floats, total: Floats, spread: Floats, expected: Floats) -> bool:
+    """A χ² test of groups of residuals. By chance alone, `total`² would be about `expected`."""
+    counts = (n >= FEWEST_STEPS) & (expected > 0)
+    score, freedom = (total[counts] ** 2 / spread[counts]).sum(), (expected / spread.clip(1e-300))[counts].sum()
+    return bool(chdtrc(max(freedom, 1), score) < LEVEL)
 
 
 def _contexts(values: Values, kinds: int) -> Iterator[tuple[Message, Ints]]:

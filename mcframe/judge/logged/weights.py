@@ -67,17 +67,18 @@ class Weights:
     def ordinary(self) -> Estimated:
         returns = self._returns()
         found = self._mean(self.whole * returns, self._whole_tails())
-        return self._doubted(found, float(np.sqrt(np.mean(returns**2))))
+        return _doubted(found, self.whole, returns)
 
     def weighted(self) -> Estimated:
         shares, returns = self.whole / self.whole.mean(), self._returns()
         value = (shares * returns).mean()
         found = self._mean(value + shares * (returns - value), self._whole_tails())
-        return self._doubted(found, float(np.abs(returns - value).max()))
+        return _doubted(found, self.whole, returns - value)
 
     def per_decision(self) -> Estimated:
         paid = self.discounted * self.values.completed_rewards()
-        return self._mean(self.episodes.totals(paid), self.last)
+        found = self._mean(self.episodes.totals(paid), self.last)
+        return _doubted(found, self.stopped, self._returns())
 
     def doubly_robust(self) -> Estimated:
         values = self.values
@@ -85,7 +86,9 @@ class Weights:
         found = self._mean(firsts + self.corrections, self.last)
         # Residuals understate the error where a pair has few samples, as in the model's estimate.
         taken = values.occupancy(values.starts)[:, None] * values.policy
-        return found._replace(doubts=(taken * values.unseen).ravel())
+        found = found._replace(doubts=(taken * values.unseen).ravel())
+        plain = self.episodes.totals(self.episodes.discounts(self.gamma) * values.residuals)
+        return _doubted(found, self.stopped, plain)
 
     @cached_property
     def corrections(self) -> Floats:
@@ -99,14 +102,19 @@ class Weights:
     def _whole_tails(self) -> Floats:
         return np.asarray(self.whole * self.gamma**self.episodes.lengths)
 
-    def _doubted(self, found: Estimated, size: float) -> Estimated:
-        """The weights' mean should be 1. What it lacks belongs to episodes that weren't seen."""
-        lacking = max(1 - self.whole.mean(), self.whole.max() / len(self.whole))
-        return found._replace(doubts=np.append(found.doubts, lacking * size / 2))
-
     def _mean(self, returns: Floats, last_weights: Floats) -> Estimated:
         below, above = self.values.slack(self.values.starts)
         return self.values.of_returns(returns, last_weights)._replace(below=below, above=above)
+
+
+def _doubted(found: Estimated, weights: Floats, outcomes: Floats) -> Estimated:
+    """The weights' mean should be 1. What it lacks belongs to episodes that weren't seen.
+
+    Those may weigh as much as the heaviest that was, and have `outcomes` as large as theirs.
+    """
+    lacking = max(1 - weights.mean(), weights.max() / len(weights))
+    size = np.sqrt(weights**2 @ outcomes**2 / (weights @ weights))
+    return found._replace(doubts=np.append(found.doubts, lacking * max(size, outcomes.std())))
 
 
 def _running_products(ratios: Floats, episodes: Episodes) -> Floats:
