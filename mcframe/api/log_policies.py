@@ -129,6 +129,7 @@ def _of_other_world(work: Any, log: Logged) -> list[Choice]:
     actions: Sequence[Any] = originals_of(model.actions) if are_numbers else model.actions
     if are_numbers and not all(str(action).lstrip("-").isdecimal() for action in actions):
         actions = range(model.n_actions)
+    renamed = dict(zip(map(frozen, originals_of(model.actions)), actions, strict=True))
     choices: list[Choice] = []
     for label, example in zip(log.states or (), log.examples, strict=True):
         state = names.find(label)
@@ -140,7 +141,7 @@ def _of_other_world(work: Any, log: Logged) -> list[Choice]:
             )
         else:
             can_act = sampled_of(work.world) and hasattr(work, "act")
-            choices.append({frozen(work.act(example)): 1.0} if can_act else {})
+            choices.append({renamed[frozen(work.act(example))]: 1.0} if can_act else {})
     return choices
 
 

@@ -7,15 +7,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, one_hot
+from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
 from mcframe.api.log_policies import policy_cuts, policy_table
 from mcframe.api.preparing import binned, job_of
-from mcframe.judge.logged.held_out import SAFE, LoggedEstimate
+from mcframe.judge.logged.held_out import SAFE, LoggedEstimate, pooled
 from mcframe.judge.logged.improving import safely_improved
 from mcframe.judge.logged.means import visit_means
 from mcframe.judge.logged.model import LogModel, Values
-from mcframe.judge.logged.valuing import ESTIMATORS, Valued, logged_value, policy_value
+from mcframe.judge.logged.valuing import ESTIMATORS, logged_value, policy_value
 from mcframe.judge.logged.weights import logged_policy
 from mcframe.judge.logged.wording import compared, earnings, unseen
 from mcframe.learn import replay
@@ -23,7 +23,6 @@ from mcframe.learn.arrangement import as_tried, with_neighbours
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.learn.driver import Watcher, drive
 from mcframe.learn.job import versions
-from mcframe.learn.kernel.reward_totals import MOST_RETURNS
 from mcframe.learn.predicting import MONTE_CARLO
 from mcframe.learn.settings import Given, checked, drop_none
 from mcframe.learn.snapshot import Snapshot
@@ -39,12 +38,16 @@ from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver
 from mcframe.worlds.log.episodes import Episodes
 from mcframe.worlds.log.world import Logged
+from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import soften
+from mcframe.worlds.sampled.bins import bins_text
 from mcframe.worlds.world import World
 
 LOGGED = "logged"
 # One episode in so many is held out for judging.
 HELD_OUT = 3
+# A result holds tables, and nothing of any one episode.
+NO_RETURNS = np.zeros(0)
 NOT_REPLAYED = {"start", "starts", "length", "tail", "horizon", "focus", "initial_policy"}
 NOT_REPLAYED |= {"within", "no_model", "record_every", "policy", "epsilon", "trace"}
 
@@ -126,6 +129,11 @@ def _table(policy: Any, world: World) -> tuple[World, Floats]:
     return world, np.where(table.any(axis=1, keepdims=True), table, log.allowed / log.n_actions)
 
 
+def _logged_values(world: World, episodes: Episodes) -> Values:
+    table = _table(LOGGED, _with_episodes(world, episodes))[1]
+    return Values(LogModel(episodes, table.shape, world.model.gamma), table)
+
+
 def _from_start(world: World, named: str | None) -> tuple[World, int | None]:
     """With only the episodes that began there."""
     if named is None:
@@ -174,7 +182,7 @@ def run_log(
     taught, logged = _with_episodes(world, episodes.only(~is_held)), _table(LOGGED, world)[1]
     if given.get("algo", SAFE) == SAFE:
         _refuse_unused(given.keys() - {"algo", "bins", "seed", "interpret"})
-        result = _safe(world, taught, logged, seed)
+        result = _safe(world, taught, logged, seed, given.get("bins"))
     else:
         result = _replayed(world, taught, given, registry, watcher)
     watcher.solving()
@@ -184,11 +192,10 @@ def run_log(
     return result
 
 
-def _safe(world: World, taught: World, logged: Floats, seed: int) -> Result:
+def _safe(world: World, taught: World, logged: Floats, seed: int, bins: Any) -> Result:
     began, log, episodes = time.perf_counter(), _log(world), _log(taught).episodes
     policy, finding = safely_improved(world, episodes, logged)
     q = Values(LogModel(log.episodes, logged.shape, log.gamma), policy).q[:-1]
-    returns = episodes.totals(episodes.rewards)
     shot = Snapshot(
         steps=len(episodes.states),
         episodes=len(episodes),
@@ -196,28 +203,47 @@ def _safe(world: World, taught: World, logged: Floats, seed: int) -> Result:
         policy=policy,
         greedy=np.where(log.terminal, -1, policy.argmax(axis=1)),
         visits=_log(taught).visits,
-        total_reward=float(returns.sum()),
+        total_reward=float(episodes.rewards.sum()),
     )
-    changed = Finding(
-        "safe-changes",
-        "It leaves the logged policy in {changed:,} of {n:state|states}, where the log shows a "
-        "clearly better action.",
-        changed=int((policy != logged).any(axis=1).sum()),
-        n=int(log.visits.any(axis=1).sum()),
-    )
-    record = {"world": world.name, "source": world.source, "set": [*world.changes]}
-    record |= {"gamma": log.gamma, "algo": SAFE, "seed": seed, "initial_policy": "uniform"}  # type: ignore[dict-item]
+    record = {
+        "world": world.name,
+        "source": world.source,
+        "set": [*world.changes],
+        "gamma": log.gamma,
+        "algo": SAFE,
+        "seed": seed,
+        "bins": None if bins is None else bins_text(bins),
+        "initial_policy": "uniform",
+        "options": {},
+        "plugins": {},
+        "versions": dict(versions()),
+    }
     return Result(
         world=world,
         cut_episodes=int((~episodes.ended).sum()),
         stopped="budget",
         seconds=time.perf_counter() - began,
-        settings=drop_none({**record, "options": {}, "plugins": {}, "versions": dict(versions())}),
+        settings=drop_none(record),
         exact=None,
-        findings=Findings((finding or changed,)),
+        findings=Findings((finding or _changes(world, (policy != logged).any(axis=1)),)),
         history=(shot,),
-        returns=returns[:MOST_RETURNS],
+        returns=NO_RETURNS,
         tables={},
+    )
+
+
+def _changes(world: World, is_changed: Bools) -> Finding:
+    if not is_changed.any():
+        return Finding(
+            "kept-logged", "It keeps to the logged policy: the log shows no clearly better action."
+        )
+    return Finding(
+        "safe-changes",
+        "It leaves the logged policy in {changed:,} of {n:state|states}, where the log shows a "
+        "clearly better action: {states}.",
+        changed=int(is_changed.sum()),
+        n=int(_log(world).visits.any(axis=1).sum()),
+        states=state_names(world, is_changed),
     )
 
 
@@ -257,7 +283,7 @@ def _replayed(
         exact=None,
         findings=NO_FINDINGS,
         history=(replace(shot, policy=one_hot(shot.greedy, log.n_actions).astype(np.float64)),),
-        returns=learner.returns(),
+        returns=NO_RETURNS,
         tables=learner.plugin_tables(),
     )
 
@@ -265,10 +291,11 @@ def _replayed(
 def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     if not len(held):
         none = Finding("no-held-out", "Can't tell what it earns, because no episode was held out.")
-        return replace(result, findings=Findings((none, *result.findings.verdict)))
-    world, model = result.world, LogModel(held, logged.shape, result.gamma)
-    new: Valued = policy_value(world, Values(model, result.policy))
-    old = logged_value(world, Values(model, logged))
+        verdict = [none, *result.findings.verdict]
+        return replace(result, estimate=LoggedEstimate(), findings=Findings((*verdict,)))
+    world, (followed, policy) = result.world, pooled(held, result.policy, logged)
+    new = policy_value(world, Values(LogModel(followed, policy.shape, result.gamma), policy))
+    old = logged_value(world, _logged_values(world, held))
     verdict = [
         *earnings(new, len(held), False, is_held_out=True),
         *earnings(old, len(held), True, is_held_out=True),

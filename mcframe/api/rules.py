@@ -58,7 +58,11 @@ def policy_rule(source: Any, world: World) -> Rule:
     if callable(source):
         return partial(_by_function, source, known)
     if (result := as_result(source)) and sampled_of(result.world):
-        return partial(_by_result, Actor(result.world, result.history[-1], known.source))
+        actor = Actor(result.world, result.history[-1], known.source)
+        # A run on a log may know the actions by their names.
+        names = zip(known.controls, known.actions, strict=True)
+        named = {frozen(one): name for one, name in names if frozen(one) not in actor.numbers}
+        return partial(_by_result, actor, named)
     if isinstance(source, Mapping) and not is_complete(known):
         return partial(_by_function, partial(_looked_up, source), known)
     if is_path(source) and (not is_complete(known) or known.bins):
@@ -164,8 +168,11 @@ def _by_function(
     )
 
 
-def _by_result(actor: Actor, state: Any, actions: Sequence[Any]) -> Sequence[float]:
+def _by_result(
+    actor: Actor, named: Mapping[Any, str], state: Any, actions: Sequence[Any]
+) -> Sequence[float]:
     """Its probabilities where it has seen the state, and else what `act` does."""
+    actions = [named.get(frozen(one), one) for one in actions]
     own, numbers = _known(actor.world), [actor.numbers.get(frozen(one), -1) for one in actions]
     if (seen := actor.chooser.state(actor.key(own, state), sorted(numbers))) is not None:
         return [*actor.last.policy[seen, numbers]]

@@ -63,8 +63,16 @@ class WritingRunner(Runner):
         catalog = learner.catalog if isinstance(learner, GrowingLearner) else None
 
         @cache
-        def state_cell(state: int) -> Any:
+        def label_cell(state: int) -> Any:
             return writer.cell((catalog.labels if catalog else labels)[state])
+
+        def state_cell(state: int) -> Any:
+            """A log holds floats as they were before they were binned."""
+            if not (isinstance(learner, GrowingLearner) and learner.catalog.bins):
+                return label_cell(state)
+            walker = learner.walker
+            observe = getattr(walker, "observe", None)
+            return writer.cell(observe(walker.state) if observe else walker.state)
 
         @cache
         def action_cell(state: int, slot: int) -> Any:
@@ -79,16 +87,14 @@ class WritingRunner(Runner):
 
         def keep(played: Played) -> None:
             # A simulator's last state isn't numbered, if its episode ended.
-            states = map(state_cell, played.states[: -1 if catalog and played.ended else None])
+            states = played.seen[: -1 if catalog and played.ended else None]
             actions = [*map(action_cell, played.states, played.slots)]
-            rows.extend(
-                writer.rows([*states], actions, played.rewards, played.ended, played.chances)
-            )
+            rows.extend(writer.rows(states, actions, played.rewards, played.ended, played.chances))
             if len(rows) >= ROWS_A_WRITE:
                 writer.write(rows)
                 rows.clear()
 
-        watched = WatchedSampler(learner, keep)
+        watched = WatchedSampler(learner, state_cell, keep)
         with writer:
             try:
                 return super().learn(watcher, *arguments, **keywords)

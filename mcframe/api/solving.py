@@ -19,7 +19,7 @@ from mcframe.results.series import RoundContext, trace_of
 from mcframe.results.solution import Solution
 from mcframe.worlds.policies import epsilon_greedy, start_value
 from mcframe.worlds.process import Gives
-from mcframe.worlds.world import World, gives, known_model, model_of
+from mcframe.worlds.world import World, gives, known_model, logged_of, model_of, require
 
 HORIZON = Option("horizon", None, "Count only this many steps.", type=int, low=1, high=1_000_000)
 TRACE = Option("trace", 0, "How many rounds of policy iteration to trace.", low=0, high=1000)
@@ -63,6 +63,8 @@ def solve_in(
     steps: int | None = None,
     seed: int = 0,
 ) -> Solution:
+    if logged_of(world):
+        require(world, Gives.PLAY)
     world, epsilon = binned(world, bins), EPSILON.checked(epsilon)
     if gives(world, Gives.PROBABILITIES) and not no_model:
         if steps is not None:

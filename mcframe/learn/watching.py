@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.rng import Rng
@@ -13,8 +14,9 @@ from mcframe.worlds.process import ENDS
 
 @dataclass
 class Played:
-    """`states` has one more entry than the rest. An action is its place among its state's."""
+    """`states` and `seen` have one more entry than the rest. A slot is a place among actions."""
 
+    seen: list[Any] = field(default_factory=list)
     states: list[int] = field(default_factory=list)
     slots: list[int] = field(default_factory=list)
     rewards: list[float] = field(default_factory=list)
@@ -23,9 +25,15 @@ class Played:
 
 
 class WatchedSampler:
-    """It takes the place of a learner's sampler, also when that learner is assembled again."""
+    """It takes the place of a learner's sampler, also when that learner is assembled again.
 
-    def __init__(self, learner: Learner, on_episode: Callable[[Played], None]) -> None:
+    `describe` is asked about each state while the episode is in it.
+    """
+
+    def __init__(
+        self, learner: Learner, describe: Callable[[int], Any], on_episode: Callable[[Played], None]
+    ) -> None:
+        self.describe = describe
         self.learner, self.on_episode, self.played = learner, on_episode, Played()
         self.sampler, make = learner.episode.sampler, learner._sampler
 
@@ -38,6 +46,7 @@ class WatchedSampler:
     def start(self, state: int) -> int:
         self.finish()
         self.played.states.append(int(first := self.sampler.start(state)))
+        self.played.seen.append(self.describe(int(first)))
         return first
 
     def finish(self) -> None:
@@ -57,6 +66,7 @@ class WatchedSampler:
         following, reward, fate = answer = self.sampler.step(pair)
         self.played = played
         played.states.append(int(following))
+        played.seen.append(self.describe(int(following)))
         played.slots.append(slot)
         played.rewards.append(float(reward))
         played.chances.append(float(chance))

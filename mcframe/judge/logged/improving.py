@@ -46,10 +46,8 @@ def _iterated(model: LogModel, logged: Floats) -> Floats:
     policy, n, states = logged, model.samples[:-1], np.arange(len(logged))
     for _ in range(ROUNDS):
         values = Values(model, policy)
-        q, variances = (
-            values.q[:-1],
-            values.variances[:-1] / (n - 1).clip(1) + values.unseen[:-1] ** 2,
-        )
+        q, doubts = values.q[:-1], np.hypot(values.unseen, values.biases)[:-1]
+        variances = values.variances[:-1] / (n - 1).clip(1) + doubts**2
         leads = q - (logged * q).sum(axis=1, keepdims=True)
         spread = (logged**2 * variances).sum(axis=1, keepdims=True) + (1 - 2 * logged) * variances
         margins = np.where(n >= FEWEST_TRIES, leads - ERRORS * np.sqrt(spread.clip(0)), -np.inf)

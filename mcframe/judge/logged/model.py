@@ -137,6 +137,24 @@ class Values:
         in_log = (n * self.variances).sum() / max(1, (n - 1).clip(0).sum())
         return np.asarray(np.sqrt(np.maximum(in_state + (q - mean) ** 2, in_log)) / n.clip(1))
 
+    @cached_property
+    def biases(self) -> Floats:
+        """By pair, what q may lack because its action was taken more in one half of a bin.
+
+        The halves' difference shows only part of a trend across the bin, so it is doubled.
+        """
+        model, n, halves = self.model, self.model.samples, self.model.episodes.halves
+        found = np.zeros(model.shape)
+        for bit in range(0 if halves is None else int(halves.max()).bit_length()):
+            half = np.bitwise_and(halves, 1 << bit) > 0
+            upper, total = (
+                np.bincount(model.pairs[half], amounts, model.size).reshape(model.shape)
+                for amounts in (None, self.residuals[half])
+            )
+            share = upper.sum(axis=1, keepdims=True) / n.sum(axis=1, keepdims=True).clip(1)
+            found += 2 * total * (share * n - upper) / (upper * (n - upper)).clip(1)
+        return found
+
     def occupancy(self, starts: Floats) -> Floats:
         """The discounted number of visits to each state."""
         return self._solver.transposed(starts).clip(0) if starts.any() else starts
@@ -156,7 +174,10 @@ class Values:
         errors = (taken / np.sqrt(n * (n - 1)).clip(1)).ravel()[model.pairs] * self.residuals
         errors = model.episodes.totals(errors) if by_episode else errors
         value, doubts = float(starts @ self.v[:-1]), (taken * self.unseen).ravel()
-        return Estimated(value, errors * len(errors), doubts, *self.slack(starts))
+        (below, above), bias = self.slack(starts), float((taken * self.biases).sum())
+        return Estimated(
+            value, errors * len(errors), doubts, below - min(0, bias), above + max(0, bias)
+        )
 
     @cached_property
     def starts(self) -> Floats:

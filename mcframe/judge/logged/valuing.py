@@ -12,7 +12,7 @@ from mcframe.judge.logged.weights import FEWEST_EFFECTIVE, Weights
 from mcframe.judge.sampled.estimate import Ends
 from mcframe.messages import Finding, Message
 from mcframe.worlds.names import state_label
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, logged_of
 
 MODEL, DOUBLY_ROBUST = "model", "doubly-robust"
 WEIGHTED = {
@@ -106,7 +106,8 @@ def policy_value(world: World, values: Values, estimator: str | None = None) -> 
     why = Message(
         "the states aren't complete: what follows an action also depends on {cause}. Add what is "
         "missing to the state, or add a column `probability`. If the logging policy looked at "
-        "nothing but the state, --algo doubly-robust needs neither.",
+        "nothing but the state, --algo doubly-robust needs neither. --algo model answers as if "
+        "the states were complete.",
         cause=cause,
     )
     return _none("no-value-hidden", why)
@@ -184,6 +185,8 @@ def _lack(world: World, values: Values, starts: Floats) -> Finding | None:
             share=share,
             pairs=Message("{names} and {more:,} more", names=names, more=more) if more else names,
         )
+        if (log := logged_of(world)) and log.bins:
+            why = Message("{why} Fewer --bins would give each more steps.", why=why)
     return _none("no-value-untried", why).findings[0]
 
 

@@ -7,12 +7,15 @@ from mcframe.messages import Finding, Message
 
 
 def earnings(found: Valued, n: int, is_logged: bool, is_held_out: bool = False) -> list[Finding]:
-    if found.value is None:
-        return [] if is_logged and is_held_out else [*found.findings]
     policy = Message("The logged policy") if is_logged else Message("The policy")
     episodes = Message("{n:logged episode|logged episodes}", n=n)
     if is_held_out:
         episodes = Message("{n:episode|episodes} that nothing was learned from", n=n)
+    if found.value is None and is_held_out:
+        only = Finding("held-out-only", "That goes only by the {episodes}.", episodes=episodes)
+        return [] if is_logged else [*found.findings, only]
+    if found.value is None:
+        return [*found.findings]
     if (interval := found.interval) is None:
         claim = Finding(
             "estimate-no-interval",

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.judge.sampled.estimate import Ends
 from mcframe.messages import words
 from mcframe.report.blocks import Curve, Line, Medium, Only, Report
@@ -46,11 +45,7 @@ def start_values(result: Result) -> Report:
 
 def returns(result: Result) -> Report:
     """The episodes' sums of rewards, averaged over equal stretches of the run."""
-    if (
-        result.episodes < 2
-        or not len(result.returns)
-        or isinstance(result.estimate, LoggedEstimate)
-    ):
+    if result.episodes < 2 or not len(result.returns):
         return
     # Only the first episodes' returns are kept. After those, the snapshots have running totals.
     later = [shot for shot in result.history if shot.episodes > len(result.returns)]

@@ -1,5 +1,6 @@
 """From a log's table to its world: states and actions are numbered, and floats are binned."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +18,21 @@ from mcframe.storage.tables.frames import read_frame
 from mcframe.worlds.log.episodes import UNKNOWN, Episodes
 from mcframe.worlds.log.world import Log, Logged
 from mcframe.worlds.process import MAX_REWARD, Labels
-from mcframe.worlds.sampled.bins import MOST, Bins, bins_text, chosen_bins, parsed_bins
+from mcframe.worlds.sampled.bins import (
+    MOST,
+    USUAL_CELLS,
+    Bins,
+    Cuts,
+    bins_text,
+    chosen_bins,
+    parsed_bins,
+)
 from mcframe.worlds.sampled.catalog import MOST_ACTIONS, MOST_PAIRS, MOST_STATES, label_of
 
 MOST_BYTES, MOST_ROWS = 2**30, 30_000_000
 # The edges of bins come from at most so many rows.
 SAMPLE_ROWS = 20_000
+STEPS_A_PAIR = 50
 
 
 def open_log(log: Log) -> Logged:
@@ -37,14 +47,14 @@ def open_log(log: Log) -> Logged:
     seen = seen or [np.zeros(columns.rows, np.int8)]
     known, after = _last_observations(columns, state_names, seen, offsets[1:] - 1)
     parts = [np.concatenate(both) for both in zip(seen, after, strict=True)] if after else seen
-    bins = _bins(log.bins, seen)
+    bins = _bins(log.bins, seen, len(controls))
     states, keys = _numbered(_binned(parts, bins))
     _check_size(len(keys), len(controls))
     last_states = np.full(len(ended), UNKNOWN, np.int32)
     last_states[known] = states[columns.rows :]
-    episodes = Episodes(
-        offsets, states[: columns.rows], actions, rewards, last_states, ended, probabilities
-    )
+    own = states[: columns.rows]
+    halves = _halves(seen, bins, own) if bins else None
+    episodes = Episodes(offsets, own, actions, rewards, last_states, ended, probabilities, halves)
     goes_on = np.bincount(episodes.states, minlength=len(keys)) > 0
     goes_on[last_states[known[~ended[known]]]] = True
     examples = [one if len(one) > 1 else one[0] for one in _examples(parts, states, len(keys))]
@@ -162,13 +172,44 @@ def _whole(part: Part) -> Part:
     return part.astype(np.int64 if is_whole else np.float64, copy=False)
 
 
-def _bins(asked: Any, seen: list[Part]) -> Bins | None:
-    """Unless bins are asked for, a part that takes only a few values is kept whole."""
-    sample = [part[:: 1 + len(part) // SAMPLE_ROWS].tolist() for part in seen]
-    if asked is None:
-        sample = [own if len(set(own)) > MOST else [0] * len(own) for own in sample]
-    asked = True if asked is None else parsed_bins(bins_text(asked))
-    return chosen_bins(asked, [*map(list, zip(*sample, strict=True))])
+def _bins(asked: Any, seen: list[Part], n_actions: int) -> Bins | None:
+    """By default, as many as leave each pair enough steps, and about equally full.
+
+    A part that takes only a few values is kept whole, and so is a state with no floats.
+    """
+    rows = len(seen[0])
+    chosen = np.random.default_rng(0).choice(rows, min(rows, SAMPLE_ROWS), replace=False)
+    sample = [part[chosen] for part in seen]
+    if asked is not None:
+        observations = zip(*(part.tolist() for part in sample), strict=True)
+        return chosen_bins(parsed_bins(bins_text(asked)), [*map(list, observations)])
+    sizes = np.array([len(pd.unique(part)) for part in sample], np.float64)
+    kinds = np.array([part.dtype.kind for part in sample])
+    is_cut = (sizes > MOST) & (kinds != "O")
+    if "f" not in kinds[is_cut]:
+        return None
+    cells = min(USUAL_CELLS, rows / (STEPS_A_PAIR * n_actions)) / sizes[~is_cut].prod()
+    count = int(np.clip(cells ** (1 / is_cut.sum()), 2, MOST))
+    cuts = (_quantiles(x, count) if cut else None for x, cut in zip(sample, is_cut, strict=True))
+    return Bins(tuple(cuts))
+
+
+def _quantiles(values: Part, count: int) -> Cuts:
+    """As short decimals. Each lies above a value, so the least one can have a bin of its own."""
+    distinct = np.unique(values := values[np.isfinite(values)])
+    places = np.searchsorted(distinct, np.quantile(values, np.arange(1, count) / count), "right")
+    cuts = np.unique(distinct[places.clip(max=len(distinct) - 1)])
+    digits = 1 - math.floor(math.log10(np.diff(cuts, prepend=distinct[0]).min()))
+    return tuple(round(float(cut), digits) + 0.0 for cut in cuts)
+
+
+def _halves(seen: list[Part], bins: Bins, states: Ints) -> Ints:
+    """For each step, a bit for each of the first eight binned parts."""
+    halves, n = np.zeros(len(states), np.uint8), np.bincount(states).clip(1)
+    parts = [part for part, cuts in zip(seen, bins.cuts, strict=True) if cuts is not None]
+    for bit, part in enumerate(parts[:8]):
+        halves |= (part > (np.bincount(states, part) / n)[states]).view(np.uint8) << bit
+    return halves
 
 
 def _binned(parts: list[Part], bins: Bins | None) -> list[Part]:
@@ -207,7 +248,8 @@ def _check_size(n_states: int, n_actions: int) -> None:
     if n_states > MOST_STATES or n_actions > MOST_ACTIONS or n_states * n_actions > MOST_PAIRS:
         raise Refusal(
             "It has too many states or actions for a table, which takes {states:,} states, "
-            "{actions:,} actions and {pairs:,} pairs. Name fewer columns, or give --bins.",
+            "{actions:,} actions and {pairs:,} pairs. Name fewer columns, or bin them, as with "
+            "--set 'bins = 4,4'.",
             states=MOST_STATES,
             actions=MOST_ACTIONS,
             pairs=MOST_PAIRS,

@@ -18,6 +18,7 @@ class Episodes:
     last_states    by episode, where its last step led, or UNKNOWN
     ended          by episode, whether it ended; if not, it was cut
     probabilities  the chance with which each action was taken, if the log says
+    halves         if states are binned, a bit for each binned part: is it above its bin's mean?
     """
 
     offsets: Ints
@@ -27,6 +28,7 @@ class Episodes:
     last_states: Ints
     ended: Bools
     probabilities: Floats | None = None
+    halves: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.ended)
@@ -79,4 +81,5 @@ class Episodes:
             self.last_states[chosen],
             self.ended[chosen],
             None if self.probabilities is None else self.probabilities[steps],
+            None if self.halves is None else self.halves[steps],
         )
