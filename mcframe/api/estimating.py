@@ -26,11 +26,17 @@ def by_samples(
     spent: int = 0,
     within: Within | None = None,
     is_last: bool = True,
+    share: float = 1.0,
 ) -> Judged:
-    """With the steps that earlier looks have `spent`, it takes no more than learning did."""
+    """With the steps that earlier looks have `spent`, it takes no more than learning did.
+
+    A quick look takes at most a `share` of the usual steps.
+    """
     world, settings = result.world, learner.settings
     sampler = sampler_of(world.model, (settings.seed, result.steps), not settings.interpret)
-    budget = result.steps - spent if within else min(result.steps, usual_steps(sampler))
+    budget = (
+        result.steps - spent if within else min(result.steps, int(share * usual_steps(sampler)))
+    )
     seen = NO_RANGE
     if isinstance(learner, GrowingLearner):
         _, lowest, highest = learner.ports.rewards.tolist()

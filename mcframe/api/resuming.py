@@ -87,7 +87,7 @@ def resumed(
             world = _as_played(source, stored.gamma, changes, registry)
             met, history = _as_met(stored, world, state, history)
             world = replace(world, model=met, name=result.world.name)
-        given = {name: saved.get(name) for name in DECLARED} | saved["options"]
+        given = {name: saved.get(name) for name in DECLARED if name != "stop_at"} | saved["options"]
         if stored:
             # Its bins are the stored ones, and its first tables have done their work.
             given |= {k: None for k in ("bins", *TABLES) if not isinstance(given[k], float)}

@@ -105,12 +105,12 @@ class Runner:
         def on_pause() -> None:
             watcher.learning(learner)
             if self.saver and (began := time.monotonic()) > self._next_checkpoint:
-                self._save(self._result("interrupted"), watcher)
+                self._save(self.result("interrupted"), watcher)
                 took = time.monotonic() - began
                 self._next_checkpoint = began + max(CHECKPOINT_SECONDS, 20 * took)
 
         def on_mark() -> None:
-            if stopping and stopping.is_due() and stopping.is_met(self._result("within")):
+            if stopping and stopping.is_due() and stopping.is_met(self.result("within")):
                 raise _NearEnough
             self.history.append(learner.snapshot())
 
@@ -121,7 +121,7 @@ class Runner:
         except _NearEnough:
             stopped = "within"
         except StepError as error:
-            error.result = replace(self._result("interrupted"), _state=self._state())
+            error.result = replace(self.result("interrupted"), _state=self._state())
             if self.job.settings.target is None:
                 self._save(error.result, watcher)
             raise
@@ -135,7 +135,7 @@ class Runner:
                     most=most,
                 )
             )
-        result, rounds = self._result(stopped), tracer.rounds if tracer else []
+        result, rounds = self.result(stopped), tracer.rounds if tracer else []
         if rounds and isinstance(learner, GrowingLearner):
             rounds = [*map(learner.arrangement().round, rounds)]
         context = RoundContext(result.world, whole, "visit" in self.record, learner.clock.episodes)
@@ -182,7 +182,8 @@ class Runner:
             verdict += (grader,)
         return replace(result, estimate=estimate), verdict
 
-    def _result(self, stopped: str) -> Result:
+    def result(self, stopped: str) -> Result:
+        """As it stands, ungraded."""
         learner, world = self.learner, self.job.world
         history, tables = (*self.history, learner.snapshot()), learner.plugin_tables()
         if isinstance(learner, GrowingLearner):

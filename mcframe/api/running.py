@@ -40,6 +40,7 @@ def run(
     initial_q: QLike | None = None,
     bins: int | str | Sequence[Any] | None = None,
     within: str | float | None = None,
+    stop_at: int | None = None,
     no_model: bool = False,
     record_every: int | None = None,
     seed: int = 0,

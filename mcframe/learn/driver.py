@@ -27,23 +27,23 @@ def drive(
     tracer: Tracer | None = None,
 ) -> str:
     """Run until it is over, and return why it stopped. `on_mark` is for taking snapshots."""
-    clock = learner.clock
+    clock, last = learner.clock, learner.settings.stop_at or UNLIMITED
     stretch = FIRST_MARK if learner.settings.interpret else 2**16
     with Interrupts(learner.settings) as interrupts:
-        while not clock.is_over() and not interrupts.pressed:
+        while not clock.is_over() and clock.steps < last and not interrupts.pressed:
             due = next_mark(learner, clock.steps, clock.episodes) if on_mark else NEVER
             mark, clock.pause_at_episode = due
             began, until = time.perf_counter(), clock.steps + stretch
-            interrupts.call((tracer or learner).advance, min(until, mark))
+            interrupts.call((tracer or learner).advance, min(until, mark, last))
             if clock.steps >= until and time.perf_counter() - began < STRETCH_SECONDS:
                 stretch *= 2
             is_due = clock.steps >= mark or clock.episodes == clock.pause_at_episode
-            if on_mark and is_due and not clock.is_over():
+            if on_mark and is_due and not clock.is_over() and clock.steps < last:
                 on_mark()
             on_pause()
     if clock.is_stable:
         return "stable"
-    return "budget" if clock.is_over() else "interrupted"
+    return "budget" if clock.is_over() else "stop-at" if clock.steps >= last else "interrupted"
 
 
 def next_mark(learner: Learner, steps: int, episodes: int) -> tuple[int, int]:

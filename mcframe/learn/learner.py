@@ -122,6 +122,10 @@ class Learner:
 
         self._advance, self._is_compiled = compiled_advance(self.loop, on_compile), True
 
+    def interpret(self) -> None:
+        """Go on in plain Python, until it is compiled again."""
+        self._advance, self._is_compiled = self.loop.advance, False
+
     def advance(self, until_steps: int) -> None:
         """Run whole episodes until there have been this many steps, or the run is over."""
         began = time.perf_counter()
@@ -246,8 +250,8 @@ class Learner:
             except Exception:
                 # A run whose budget was extended may have taken another course.
                 return
-        again.clock.pause_at_episode, again._advance = last, again.loop.advance
-        again._is_compiled = False
+        again.clock.pause_at_episode = last
+        again.interpret()
         again._call(UNLIMITED if last else 0, wants_policy)
 
     def _bind(self, plugin: Plugin, layout: ActionIndex) -> Bound:

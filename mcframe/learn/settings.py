@@ -141,6 +141,14 @@ class Settings:
         is_axis=False,
         type=str,
     )
+    stop_at: int | None = _setting(
+        EPISODES,
+        None,
+        "Stop after so many steps, while schedules still follow the whole budget.",
+        is_axis=False,
+        type=int,
+        low=1,
+    )
     no_model: bool | None = _setting(
         METHOD,
         None,

@@ -54,14 +54,17 @@ def plugins(settings: Mapping[str, Any]) -> str:
     return words("{names}", names=parts)
 
 
-def method(settings: Mapping[str, Any]) -> str:
-    averaged = {
+def averaging(average: str) -> str:
+    return {
         "mean": words("Samples are averaged equally."),
         "recent": words("Recent episodes weigh more."),
         "forgiving": words("Recent episodes weigh more, and a beaten action's past weighs less."),
         "constant": words("The step size is constant."),
         "fresh": words("Each pair keeps only its latest episode."),
-    }
+    }[average]
+
+
+def method(settings: Mapping[str, Any]) -> str:
     length, tail = settings["length"], settings["tail"]
     samples = words("An episode gives samples for {n:step|steps}.", n=length)
     if tail and settings.get("horizon") == "adaptive":
@@ -83,7 +86,7 @@ def method(settings: Mapping[str, Any]) -> str:
         book = words("This is the book's pseudocode, to the letter.")
     else:
         book = words("This is the book's pseudocode, with changes.")
-    return sentences([averaged[settings["average"]], samples]) + f"\n{book}"
+    return sentences([averaging(settings["average"]), samples]) + f"\n{book}"
 
 
 def doubt(world: World, uncertain_states: Ints | None) -> Message | None:

@@ -84,7 +84,7 @@ class Estimated(TypedDict):
 class SavedRun(TypedDict):
     world: StoredWorld
     cut_episodes: int
-    stopped: Literal["budget", "stable", "within", "interrupted"]
+    stopped: Literal["budget", "stable", "within", "stop-at", "interrupted"]
     seconds: float
     settings: dict[str, Any]
     verdict: str

@@ -25,6 +25,7 @@ UNUSUAL = {
     "textbook": True,
     "initial_policy": "first.run",
     "initial_q": -2.0,
+    "stop_at": 5,
     "record_every": 1,
     "seed": 9,
     "interpret": True,
@@ -51,3 +52,12 @@ def test_a_setting_is_a_flag_a_record_a_command_and_an_axis(name, cli):
     if DECLARED[name].is_axis:
         asked[name] = [UNUSUAL[name]]
     assert mcframe.compare("book-3x3", **asked, seeds=1, jobs=1).runs[0]["settings"] == record
+
+
+def test_a_run_that_stops_early_keeps_its_schedule_and_can_go_on():
+    asked = {"algo": "egreedy", "policy": "decay", "steps": 3000, "interpret": True}
+    whole = mcframe.run("book-3x3", **asked)
+    shot = whole.history[-3]
+    part = mcframe.run("book-3x3", **asked, stop_at=shot.steps, out="a.run")
+    assert (part.stopped, part.steps, part.q.tolist()) == ("stop-at", shot.steps, shot.q.tolist())
+    assert mcframe.resume("a.run").q.tolist() == whole.q.tolist()

@@ -16,6 +16,7 @@ def spent(work: Result | Evaluation) -> str:
         "budget": words("the budget is spent"),
         "stable": words("the policy is stable"),
         "within": words("the policy is near enough to the best"),
+        "stop-at": words("--stop-at is reached"),
         "interrupted": words("interrupted, so this is what was learned so far"),
     }
     return words(
