@@ -7,6 +7,7 @@ from benchmarks import (
     grading,
     holdings,
     learning,
+    logs,
     play,
     rivals,
     scale,
@@ -35,6 +36,10 @@ SECTIONS = {
     "grading": grading.with_episodes,
     "tables": grading.tables_alone,
     "replay": grading.speed,
+    "log-speed": logs.speed,
+    "log-estimates": logs.estimators,
+    "log-policies": logs.learning,
+    "log-peer": logs.peer,
 }
 
 if __name__ == "__main__":

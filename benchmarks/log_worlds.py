@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcframe.plugin import Floats, Ints
 
-FAMILIES = ("garnet", "grid", "rare", "cut", "bandit", "type", "key", "confounded")
+FAMILIES = ("garnet", "grid", "rare", "cut", "bandit", "floats", "type", "key", "confounded")
 HIDDEN = FAMILIES[-3:]
 LONGEST = 400
 
@@ -18,6 +18,7 @@ class Truth:
     """`moves` is by state, action and next state; its last next state is the end.
 
     The log shows only `seen` of each state. The logging policy acts on all of it if `peeks`.
+    If it `is_float`, the log shows a float for each state, so those are binned.
     A step pays its pair's mean reward, normal noise, and with chance 1/100 a `prize`.
     """
 
@@ -30,6 +31,10 @@ class Truth:
     prize: float = 0.0
     limit: int = LONGEST
     peeks: bool = False
+    is_float: bool = False
+
+    def shown(self, seen: Any) -> Any:
+        return seen / 8 if self.is_float else seen
 
     def q(self, policy: Floats) -> Floats:
         """`policy` is by whole state."""
@@ -58,7 +63,7 @@ class Truth:
             columns = {
                 "episode": alive,
                 "step": np.full(len(alive), step),
-                "state": self.seen[states],
+                "state": self.shown(self.seen[states]),
                 "action": actions,
                 "reward": self.rewards[states, actions] + luck,
                 "terminated": after == n,
@@ -89,6 +94,15 @@ def grid(rng: np.random.Generator) -> Truth:
     for cell, reward in (15, 5), (rng.choice([5, 6, 9, 10]), -5):
         moves[cell], rewards[cell] = np.eye(17)[16], reward
     return Truth(moves, rewards, np.eye(16)[0], np.arange(16), gamma=0.95, noise=0)
+
+
+def drift(rng: np.random.Generator) -> Truth:
+    """80 places in a row. Each action drifts its own way, and rewards vary smoothly with place."""
+    places, moves = np.arange(80), np.full((80, 3, 81), 0.2)
+    near = np.exp(-(((places[:, None, None] + rng.uniform(-8, 8, (3, 1)) - places) / 6) ** 2))
+    moves[:, :, :-1] = 0.8 * near / near.sum(axis=2, keepdims=True)
+    rewards = 1 + np.sin(places[:, None] / 15 + rng.uniform(0, 3, 3))
+    return Truth(moves, rewards, np.full(80, 1 / 80), places, is_float=True)
 
 
 def hiding(rng: np.random.Generator, family: str) -> Truth:
@@ -123,6 +137,8 @@ def truth_of(family: str, rng: np.random.Generator) -> Truth:
             return garnet(rng, 10, 0, gamma=0.9, limit=10)
         case "bandit":
             return garnet(rng, 10, 1)
+        case "floats":
+            return drift(rng)
     return hiding(rng, family)
 
 
@@ -132,4 +148,8 @@ def policies(truth: Truth, is_near: bool, rng: np.random.Generator) -> tuple[Flo
     target = 0.9 * truth.best()[:n] + 0.1 / k
     own = rng.dirichlet(np.full(k, 2), len(truth.seen) if truth.peeks else n)
     own = own if truth.peeks else own[truth.seen]
+    if truth.is_float:
+        # The target is the same in every bin, and the logging policy changes within one.
+        target, lean = np.tile(target.mean(axis=0), (n, 1)), np.linspace(0, 1, n)[:, None] ** 2
+        own = lean * own[0] + (1 - lean) * own[1]
     return target, 0.7 * target[truth.seen] + 0.3 * own if is_near else 0.3 / k + 0.7 * own

@@ -5,16 +5,19 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
+from pyarrow import Table, csv
 from scipy.stats import binom
 
 import mcframe
 from benchmarks.log_worlds import FAMILIES, HIDDEN, Truth, garnet, policies, truth_of
 from benchmarks.measure import HERE, WORK, Rows
 from mcframe.plugin import Floats
+from mcframe.worlds.log.world import Logged
 
 # For each family and each distance between the policies: so many logs of so many episodes.
 LOGS = {100: 20, 1000: 20, 10_000: 10, 100_000: 2}
@@ -37,10 +40,16 @@ class Case(NamedTuple):
         log = mcframe.Log(self.table, gamma=self.truth.gamma, probability="none" if hides else None)
         return mcframe.load_world(log)
 
+    def policy(self, state: float) -> dict[int, float]:
+        return dict(enumerate(self.target[0 if self.truth.is_float else int(state)]))
+
+    def true_value(self) -> float:
+        return self.truth.value(self.target[self.truth.seen])
+
     def weighted_returns(self) -> tuple[Floats, Floats]:
         """Each episode's importance ratio and return, by the definitions."""
         table = self.table
-        ratios = self.target[table.state, table.action] / table.probability
+        ratios = self.target[table.state.astype(int), table.action] / table.probability
         paid = table.reward * self.truth.gamma**table.step
         return ratios.groupby(table.episode).prod(), paid.groupby(table.episode).sum()
 
@@ -61,17 +70,16 @@ def outcomes(some: Iterator[Case], estimators: Sequence[str]) -> Any:
     for case in some:
         world, (ratios, returns) = case.world(), case.weighted_returns()
         for name in estimators:
+            policy, true = case.policy, case.true_value()
+            if name == "logged":
+                policy, true = name, case.truth.value(case.logging)  # type: ignore[assignment]
             algo = "mc" if name in ("default", "logged") else name
-            found = mcframe.evaluate(
-                world, "logged" if name == "logged" else case.target, algo=algo
-            )
-            true = case.truth.value(
-                case.logging if name == "logged" else case.target[case.truth.seen]
-            )
+            found = mcframe.evaluate(world, policy, algo=algo)
+            value = np.nan if found.start_value is None else found.start_value
             low, high = found.start_interval or (np.nan, np.nan)
             row = {"estimator": name, "family": case.family, "episodes": case.episodes}
             row |= {"logging": "near" if case.is_near else "far", "covers": low <= true <= high}
-            row |= {"error": (found.start_value or np.nan) - true, "width": high - low}
+            row |= {"error": value - true, "width": high - low}
             # It can't complete an episode that was cut, so there it is no rival.
             plain = np.nan if case.family == "cut" else (ratios * returns).mean() - true
             rows.append(row | {"plain": plain})
@@ -109,10 +117,13 @@ def gains(some: Iterator[Case]) -> Any:
     rows = []
     for case in some:
         result, truth = mcframe.run(case.world()), case.truth
-        # In a state that the log never met, the policy takes the first action.
-        learned = np.eye(case.target.shape[1])[[0] * len(case.target)]
-        learned[result.states] = 0
-        learned[np.ix_(result.states, [*map(int, result.actions)])] = result.policy
+        learned = np.zeros(case.target.shape)
+        world = cast(Logged, result.world.model)
+        for state, row in enumerate(learned):
+            if (key := world.key(shown := truth.shown(state))) in world.keys:
+                row[[*world.controls]] = result.policy[world.keys.index(key)]
+            else:
+                row[result.act(shown)] = 1
         new, old, best = map(truth.value, (learned[truth.seen], case.logging, truth.best()))
         low, high = (result.estimate and result.estimate.interval) or (np.nan, np.nan)
         row = {"family": case.family, "episodes": case.episodes, "gain": (new - old) / (best - old)}
@@ -121,9 +132,9 @@ def gains(some: Iterator[Case]) -> Any:
     return pd.DataFrame(rows)
 
 
-def learning(logs: dict[int, int] = LOGS, seed: int = SEED + 1) -> Rows:
+def learning(logs: dict[int, int] = LOGS, seed: int = SEED) -> Rows:
     yield "", "Logs", "Worse by over 1%", "Share of the gain", "Abstains", "Covers"
-    found = gains(cases({n: max(1, count // 2) for n, count in logs.items()}, seed))
+    found = gains(cases(logs, seed))
     fifty = found[(found.family == "garnet") & (found.episodes == 10_000)]
     groups = [("all", found), *found.groupby("family", sort=False), *found.groupby("episodes")]
     for name, rows in [*groups, ("50 states, 10000", fifty)]:
@@ -146,7 +157,7 @@ def peer() -> Rows:
     words = [str(python), str(HERE / "peers" / "vw_estimators.py")]
     printed = subprocess.run(words, input=lines, text=True, capture_output=True, check=True).stdout
     value, low, high = np.loadtxt(printed.splitlines()).T
-    true = np.array([case.truth.value(case.target[case.truth.seen]) for case in some])
+    true = np.array([case.true_value() for case in some])
     ours = outcomes(iter(some), ["default"])
     theirs = ours.assign(
         error=value - true, width=high - low, covers=(low <= true) & (true <= high)
@@ -158,41 +169,37 @@ def peer() -> Rows:
 
 
 _TIMED = """
-import sys, time, numpy, pandas, mcframe, mcframe.api.logs, mcframe.storage.logs.reading
+import sys, time, pandas, pyarrow.parquet, mcframe, mcframe.api.logs, mcframe.storage.logs.reading
 mcframe.load_world("garnet")
-began, path = time.process_time(), sys.argv[1]
+began, path = time.perf_counter(), sys.argv[1]
 {work}
 peak = [line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line]
-print(time.process_time() - began, *peak)
+print(time.perf_counter() - began, *peak)
 """
 
 
 def speed() -> Rows:
-    """CPU time after the imports, and the process's peak memory, on Linux."""
+    """The time after the imports, and the process's peak memory, on Linux."""
     yield "File", "Rows", "Work", "Seconds", "Of pandas' read", "Peak, GB"
-    rng, truth = np.random.default_rng(SEED), garnet(np.random.default_rng(SEED), 50, 0.05)
-    WORK.mkdir(exist_ok=True)
-    for rows, kind in product((10**6, 10**7), ("csv", "parquet")):
-        if not (path := WORK / f"log-{rows}.{kind}").exists():
-            table = truth.log(policies(truth, False, rng)[1], rows // 20, rng)
-            table = table.sort_values("episode", kind="stable").round(
-                {"reward": 4, "probability": 6}
-            )
-            getattr(table, f"to_{kind}")(path, index=False)
+    for rows, kind in (10**6, "csv"), (10**7, "csv"), (10**7, "parquet"):
         works = {"pandas": f"pandas.read_{kind}(path)"}
-        works |= {
-            name: f"mcframe.evaluate('log:' + path, '{name}')" for name in ("logged", "uniform")
-        }
-        base = 0.0
+        works |= {x: f"mcframe.evaluate('log:' + path, '{x}')" for x in ("logged", "uniform")}
+        base, path = 0.0, _large_log(rows, kind)
         for name, work in works.items():
             words = [sys.executable, "-c", _TIMED.format(work=work), str(path)]
             seconds, peak = map(float, subprocess.check_output(words).split())
             base = base or seconds
-            yield (
-                kind,
-                f"{rows:,}",
-                name,
-                f"{seconds:.2f}",
-                f"{seconds / base:.1f}",
-                f"{peak / 1e6:.2f}",
-            )
+            figures = f"{seconds:.2f}", f"{seconds / base:.1f}", f"{peak * 1024 / 1e9:.2f}"
+            yield kind, f"{rows:,}", name, *figures
+
+
+def _large_log(rows: int, kind: str) -> Path:
+    """Seven columns, with 50 states and about 20 steps to an episode."""
+    if not (path := WORK / f"log-{rows}.{kind}").exists():
+        truth = garnet(rng := np.random.default_rng(SEED), 50, 0.05)
+        table = truth.log(policies(truth, False, rng)[1], rows // 20, rng)
+        table = table.sort_values("episode", kind="stable").round({"reward": 4, "probability": 6})
+        WORK.mkdir(exist_ok=True)
+        table.to_parquet(path.with_suffix(".parquet"), index=False)
+        csv.write_csv(Table.from_pandas(table, preserve_index=False), path.with_suffix(".csv"))
+    return path

@@ -15,9 +15,10 @@ from mcframe.judge.logged.held_out import SAFE, LoggedEstimate, pooled
 from mcframe.judge.logged.improving import safely_improved
 from mcframe.judge.logged.means import visit_means
 from mcframe.judge.logged.model import LogModel, Values
-from mcframe.judge.logged.valuing import ESTIMATORS, logged_value, policy_value
+from mcframe.judge.logged.valuing import ESTIMATORS, Valued, logged_value, policy_value
 from mcframe.judge.logged.weights import logged_policy
 from mcframe.judge.logged.wording import compared, earnings, unseen
+from mcframe.judge.sampled.intervals import rarest_seen
 from mcframe.learn import replay
 from mcframe.learn.arrangement import as_tried, with_neighbours
 from mcframe.learn.checkpoint import RETURNS
@@ -296,6 +297,7 @@ def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     world, (followed, policy) = result.world, pooled(held, result.policy, logged)
     new = policy_value(world, Values(LogModel(followed, policy.shape, result.gamma), policy))
     old = logged_value(world, _logged_values(world, held))
+    new, old = (_with_missed_rewards(x, held, _log(world).episodes) for x in (new, old))
     verdict = [
         *earnings(new, len(held), False, is_held_out=True),
         *earnings(old, len(held), True, is_held_out=True),
@@ -312,3 +314,13 @@ def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     )
     verdict += [*result.findings.verdict, *unseen(new, len(held))]
     return replace(result, estimate=estimate, findings=Findings((*verdict,)))
+
+
+def _with_missed_rewards(found: Valued, held: Episodes, whole: Episodes) -> Valued:
+    """The rest of the log may show a rare reward that the held-out episodes missed."""
+    if not (own := found.estimated):
+        return found
+    chance = rarest_seen(len(held))
+    below = own.below + chance * (held.rewards.min() - whole.rewards.min())
+    above = own.above + chance * (whole.rewards.max() - held.rewards.max())
+    return found._replace(estimated=own._replace(below=below, above=above))

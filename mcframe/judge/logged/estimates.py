@@ -30,8 +30,8 @@ class Estimated(NamedTuple):
         low, high = mean_interval(self.errors - self.errors.mean())
         doubt = ndtri(LEVEL) * float(np.linalg.norm(self.doubts))
         return (
-            self.value - math.hypot(low, doubt) - self.below,
-            self.value + math.hypot(high, doubt) + self.above,
+            float(self.value - math.hypot(low, doubt) - self.below),
+            float(self.value + math.hypot(high, doubt) + self.above),
         )
 
     def less(self, other: "Estimated") -> "Estimated":

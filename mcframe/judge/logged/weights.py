@@ -25,7 +25,9 @@ def logged_policy(episodes: Episodes, shape: tuple[int, ...]) -> Floats:
         stated.ravel()[pairs] = chances
         changes = np.abs(stated.ravel()[pairs] - chances) > 1e-6
         is_fixed = np.bincount(episodes.states[changes], None, shape[0]) == 0
-        is_fixed &= np.abs(stated.sum(axis=1) - 1) < 0.02
+        # Less than 1 is an untried action, unless the log's probabilities change elsewhere.
+        totals = stated.sum(axis=1)
+        is_fixed &= (totals < 1.02) & ((totals > 0.98) | is_fixed.all())
         policy[is_fixed] = stated[is_fixed]
     return np.asarray(policy / policy.sum(axis=1, keepdims=True).clip(1e-300))
 

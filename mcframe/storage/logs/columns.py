@@ -22,6 +22,8 @@ Part = NDArray[Any]
 
 TRUTHS = {"true": 1, "false": 0}
 FLAGS = {"yes": 1, "y": 1, "t": 1, "no": 0, "n": 0, "f": 0, "": 0}
+MANY_CELLS = 500
+_SPACED = str.maketrans(dict.fromkeys("()[],\n", " "))
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+)?(?<=\d)\.?([eE][-+]?\d+)?")
 
 
@@ -145,6 +147,8 @@ def _parts(column: Any) -> list[Part]:
             column.to_numpy(np.float64, na_value=np.nan) if column.hasnans else column.to_numpy()
         )
         return [values.astype(np.int8) if values.dtype == bool else values]
+    if (vectors := _vectors(column)) is not None:
+        return [*vectors.T]
     try:
         codes, cells = pd.factorize(column)
     except (TypeError, NotImplementedError):
@@ -160,6 +164,22 @@ def _parts(column: Any) -> list[Part]:
         else:
             parts.append(np.array([np.nan if value == "" else value for value in values])[codes])
     return parts
+
+
+def _vectors(column: Any) -> Floats | None:
+    """The quick way for cells that seldom repeat, if all are equally long lists of numbers."""
+    firsts = [str(cell) for cell in column.iloc[: 2 * MANY_CELLS].dropna()]
+    if len(set(firsts)) < MANY_CELLS or not firsts[0].startswith(("(", "[")):
+        return None
+    cells = column[is_given := column.notna().to_numpy()].tolist()
+    with suppress(ValueError, TypeError, AttributeError):
+        if isinstance(cells[0], str):
+            cells = np.loadtxt([cell.translate(_SPACED) for cell in cells], comments=None)
+        rows = np.array(cells, np.float64).reshape(is_given.sum(), -1)
+        vectors = np.full((len(column), rows.shape[1]), np.nan)
+        vectors[is_given] = rows
+        return vectors
+    return None
 
 
 def _leaves(cell: Any) -> list[Any]:

@@ -59,7 +59,11 @@ def read_frame(path: Path, most_bytes: int) -> Frame:
             raise Refusal(OTHER_KIND, kind=binary_kind(head))
         elif head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{"):
             options = {"dtype": False, "convert_dates": False, "precise_float": True}
-            frame = pd.read_json(path, lines=True, encoding="utf-8-sig", **options)
+            # In one piece, it would take ten times the file's size in memory.
+            with pd.read_json(
+                path, lines=True, chunksize=50_000, encoding="utf-8-sig", **options
+            ) as pieces:
+                frame = pd.concat(pieces, ignore_index=True)
         else:
             frame, first_line = _read_csv(path, head)
     frame.columns = [str(name).strip() for name in frame.columns]
@@ -98,12 +102,13 @@ def _read_csv(path: Path, head: bytes) -> tuple[Frame, int]:
 
 
 def _read_parquet(path: Path, most_bytes: int) -> Frame:
-    from pyarrow import parquet
+    from pyarrow import default_memory_pool, parquet
 
     with parquet.ParquetFile(path) as file:
         if 4 * file.metadata.num_rows * file.metadata.num_columns > most_bytes:
             raise Refusal(TOO_LARGE, most=most_bytes)
         frame = file.read().to_pandas()
+    default_memory_pool().release_unused()
     return frame.reset_index() if any(frame.index.names) else frame
 
 
