@@ -28,11 +28,14 @@ def safely_improved(
         half, rest = episodes.only(is_even), LogModel(episodes.only(~is_even), shape, gamma)
         # These weights undo the logging policy's use of what the states hide.
         weights = logged[half.states, half.actions] / half.probabilities
-        policy = _iterated(LogModel(half, shape, gamma, weights), logged)
-        new = policy_value(world, Values(rest, policy), DOUBLY_ROBUST).estimated
+        proposed = _iterated(LogModel(half, shape, gamma, weights), logged)
         old = logged_value(world, Values(rest, logged)).estimated
-        if new and old and (gain := new.less(old).interval()) and gain[0] > 0:
-            return policy, None
+        # A smaller step has more even weights, so its gain may show where the whole one's doesn't.
+        for share in 1, 1 / 3:
+            policy = logged + share * (proposed - logged)
+            new = policy_value(world, Values(rest, policy), DOUBLY_ROBUST).estimated
+            if new and old and (gain := new.less(old).interval()) and gain[0] > 0:
+                return policy, None
     return logged, Finding(
         "kept-logged-hidden",
         "No change can be shown to be safe, because the states aren't complete: what follows an "
