@@ -157,3 +157,18 @@ def test_a_minari_dataset(tmp_path, monkeypatch):
     with pytest.warns(UserWarning, match="None"):
         minari.create_dataset_from_buffers("lake-v0", [buffer], **spaces)
     assert steps_of(load_world("minari:lake-v0")) == [([(0, 1, 0), (4, 2, 1)], 5, True)]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_many_lists_of_floats_are_read_to_the_last_digit(suffix):
+    states = np.random.default_rng(0).normal(size=(1500, 2))
+    mcframe.write_log(f"log.{suffix}", [[(state, 0, 1)] for state in states], ended=True)
+    assert (np.transpose(load_world(f"log:log.{suffix}").model.observations) == states).all()
+
+
+def test_a_log_past_the_limit_is_refused_unread(tmp_path):
+    with (path := tmp_path / "log.csv").open("w") as file:
+        file.write(CLEAN)
+        file.truncate(2**30 + 1)
+    with pytest.raises(InputError, match="1,073,741,824"):
+        load_world(f"log:{path}")
