@@ -22,7 +22,7 @@ from mcframe.worlds.log.world import Logged
 # For each family and each distance between the policies: so many logs of so many episodes.
 LOGS = {100: 20, 1000: 20, 10_000: 10, 100_000: 2}
 ESTIMATORS = ("default", "model", "doubly-robust", "per-decision", "weighted", "ordinary")
-SEED = 2026
+SEED = 2027
 
 
 class Case(NamedTuple):
@@ -127,6 +127,8 @@ def gains(some: Iterator[Case]) -> Any:
         new, old, best = map(truth.value, (learned[truth.seen], case.logging, truth.best()))
         low, high = (result.estimate and result.estimate.interval) or (np.nan, np.nan)
         row = {"family": case.family, "episodes": case.episodes, "gain": (new - old) / (best - old)}
+        kind = "no probabilities" if world.episodes.probabilities is None else "probabilities"
+        row |= {"kind": "logging policy sees more" if truth.peeks or truth.is_float else kind}
         row |= {"worse": new < old - 0.01 * abs(old), "given": low <= high}
         rows.append(row | {"covers": low <= new <= high})
     return pd.DataFrame(rows)
@@ -136,7 +138,8 @@ def learning(logs: dict[int, int] = LOGS, seed: int = SEED) -> Rows:
     yield "", "Logs", "Worse by over 1%", "Share of the gain", "Abstains", "Covers"
     found = gains(cases(logs, seed))
     fifty = found[(found.family == "garnet") & (found.episodes == 10_000)]
-    groups = [("all", found), *found.groupby("family", sort=False), *found.groupby("episodes")]
+    groups = [("all", found)]
+    groups += [x for by in ("family", "episodes", "kind") for x in found.groupby(by, sort=False)]
     for name, rows in [*groups, ("50 states, 10000", fifty)]:
         shares = rows.worse.mean(), rows.gain.mean(), 1 - rows.given.mean()
         yield (

@@ -22,8 +22,6 @@ from mcframe.worlds.names import state_labels
 from mcframe.worlds.world import World, logged_of
 
 LogPath = str | os.PathLike[str] | None
-# Finished episodes are written once they have so many steps.
-ROWS_A_WRITE = 2000
 
 
 def new_runner(
@@ -55,7 +53,6 @@ class WritingRunner(Runner):
 
     def learn(self, watcher: Watcher, *arguments: Any, **keywords: Any) -> Result:
         learner, world = self.learner, self.job.world
-        rows: list[Any] = []
         writer = LogWriter(self.log_path, has_probabilities=True)
         if writer.move:
             watcher.warn(writer.move)
@@ -89,10 +86,7 @@ class WritingRunner(Runner):
             # A simulator's last state isn't numbered, if its episode ended.
             states = played.seen[: -1 if catalog and played.ended else None]
             actions = [*map(action_cell, played.states, played.slots)]
-            rows.extend(writer.rows(states, actions, played.rewards, played.ended, played.chances))
-            if len(rows) >= ROWS_A_WRITE:
-                writer.write(rows)
-                rows.clear()
+            writer.write(writer.rows(states, actions, played.rewards, played.ended, played.chances))
 
         watched = WatchedSampler(learner, state_cell, keep)
         with writer:
@@ -100,7 +94,6 @@ class WritingRunner(Runner):
                 return super().learn(watcher, *arguments, **keywords)
             finally:
                 watched.finish()
-                writer.write(rows)
 
 
 @dataclass

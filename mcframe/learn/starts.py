@@ -17,7 +17,7 @@ def find_start(typed: object, world: World) -> tuple[int, int]:
     model, states, actions = world.model, Names.of_states(world), Names.of_actions(world)
     if typed is None:
         return ANY, ANY
-    if not gives(world, Gives.STEPS):
+    if not (gives(world, Gives.STEPS) or gives(world, Gives.EPISODES)):
         raise Refusal("--start can't be used: this world can only be played from its own starts.")
     text = ",".join(map(str, typed)) if isinstance(typed, tuple | list) else str(typed)
     named, last = text, None

@@ -121,7 +121,9 @@ def parse(file: Path | BinaryIO, path: Path) -> tuple[Result, Arrays]:
             _history(_under("history/", arrays), world),
         )
         state = _under("learner/", arrays)
-        returns = _returns(state, history[-1].episodes)
+        # A run on a log keeps nothing of any one episode.
+        is_logged = "logged_value" in stored.get("estimate", ())
+        returns = _returns(state, 0 if is_logged else history[-1].episodes)
     result = Result(
         returns=returns,
         _state=state,

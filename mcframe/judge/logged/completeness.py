@@ -7,7 +7,7 @@ from scipy.special import chdtrc
 
 from mcframe._util.arrays import Floats, Ints
 from mcframe.judge.logged.model import Values
-from mcframe.judge.logged.weights import Weights, running_sums
+from mcframe.judge.logged.weights import FEWEST_EFFECTIVE, Weights, running_sums
 from mcframe.messages import Message
 
 # The chance that one test rejects complete states.
@@ -49,7 +49,10 @@ def hidden_cause(values: Values) -> Message | None:
 def _are_apart(n: Floats, total: Floats, spread: Floats, expected: Floats) -> bool:
     """A χ² test of groups of residuals. By chance alone, `total`² would be about `expected`."""
     counts = (n >= FEWEST_STEPS) & (expected > 0)
-    score, freedom = (total[counts] ** 2 / spread[counts]).sum(), (expected / spread.clip(1e-300))[counts].sum()
+    score, freedom = (
+        (total[counts] ** 2 / spread[counts]).sum(),
+        (expected / spread.clip(1e-300))[counts].sum(),
+    )
     return bool(chdtrc(max(freedom, 1), score) < LEVEL)
 
 
@@ -74,6 +77,8 @@ def _contexts(values: Values, kinds: int) -> Iterator[tuple[Message, Ints]]:
 
 def disagree(weights: Weights) -> bool:
     """Whether the weights correct the model's estimate by more than chance would."""
+    if weights.effective(by_step=True) < FEWEST_EFFECTIVE:
+        return False
     corrections = weights.corrections
     floor = len(corrections) * (1e-7 * np.abs(weights.values.q).max()) ** 2 + 1e-300
     return bool(chdtrc(1, corrections.sum() ** 2 / (corrections @ corrections + floor)) < 5 * LEVEL)

@@ -24,8 +24,6 @@ WEIGHTED = {
 ESTIMATORS = (MODEL, *WEIGHTED)
 # No value is claimed where more than this share of it rests on steps that the log lacks.
 MOST_UNKNOWN = 0.02
-# An interval takes in the doubly robust one, unless that is more than so many times as wide.
-WIDEST = 3
 PAIRS_NAMED = 5
 
 
@@ -80,19 +78,16 @@ def policy_value(world: World, values: Values, estimator: str | None = None) -> 
     if estimator in WEIGHTED:
         return _weighted(Weights(values), str(estimator))
     weights = None if values.model.episodes.probabilities is None else Weights(values)
-    has_weights = weights and weights.effective(by_step=True) >= FEWEST_EFFECTIVE
     cause = hidden_cause(values)
-    if weights and has_weights and not cause and disagree(weights):
+    if weights and not cause and disagree(weights):
         cause = Message("how the logging policy chose")
     if cause is None:
-        found = values.from_the_starts()
-        found = _taking_in(found, weights.doubly_robust()) if weights and has_weights else found
         complete = Finding(
             "takes-states-complete",
             "That is from the model that the log measures. It takes the states to be complete, and "
             "nothing in the log contradicts that.",
         )
-        return Valued(found, (complete,), MODEL)
+        return Valued(values.from_the_starts(), (complete,), MODEL)
     hidden = Finding(
         "states-incomplete",
         "The states aren't complete: what follows an action also depends on {cause}.",
@@ -111,15 +106,6 @@ def policy_value(world: World, values: Values, estimator: str | None = None) -> 
         cause=cause,
     )
     return _none("no-value-hidden", why)
-
-
-def _taking_in(found: Estimated, robust: Estimated) -> Estimated:
-    """What the states hide may be too little for a test to show, and still be enough to mislead."""
-    own, other = found.interval(), robust.interval()
-    if not (own and other) or other[1] - other[0] > WIDEST * (own[1] - own[0]):
-        return found
-    below, above = max(0, own[0] - other[0]), max(0, other[1] - own[1])
-    return found._replace(below=found.below + below, above=found.above + above)
 
 
 def _weighted(weights: Weights, estimator: str) -> Valued:

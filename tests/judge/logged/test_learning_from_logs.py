@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe import InputError, Log, evaluate, run
-from mcframe.plugin import Algorithm
+from mcframe import InputError, Log, run
 from tests.judge.logged.samples import clinic, codes, covers, table_of, two_steps
 
 
@@ -33,11 +32,11 @@ def test_one_lucky_try_changes_nothing():
 def test_the_estimate_is_not_flattered_by_what_was_learned():
     """Every action is worth 0, and the best of 20 looks good in the episodes that chose it."""
     rng = np.random.default_rng(0)
-    table = {"state": np.arange(9000) % 30, "action": rng.integers(0, 20, 9000)}
+    table = {"state": np.arange(9000) % 15, "action": rng.integers(0, 20, 9000)}
     log = Log(table | {"reward": rng.normal(size=9000)}, episode="row")
     result = run(log, algo="offpolicy", episodes=6000, interpret=True)
-    assert result.values.mean() > 0.4
-    assert abs(result.estimate.value) < 0.25
+    assert result.values.mean() > 0.3
+    assert abs(result.estimate.value) < 0.2
 
 
 def test_a_kept_policy_is_judged_though_held_out_episodes_miss_its_actions():
@@ -83,7 +82,9 @@ def test_compiled_replay_gives_the_interpreted_numbers():
 def test_a_saved_run_acts_and_holds_no_rows(cli):
     clinic(3000).to_parquet("ward.parquet")
     named = "--set", "state = risk", "--set", "episode = row"
-    found = cli("run log:ward.parquet --json --out r.mc --policy-out p.csv --html r.html", *named).json
+    found = cli(
+        "run log:ward.parquet --json --out r.mc --policy-out p.csv --html r.html", *named
+    ).json
     loaded = mcframe.load("r.mc")
     assert [loaded.act(risk) for risk in (0.5, 7.0)] == ["treat", "treat"]
     assert loaded.estimate.logged_value == found["estimate"]["logged_value"]

@@ -1,3 +1,4 @@
+import itertools
 import signal
 
 import pandas as pd
@@ -39,8 +40,8 @@ def test_a_run_writes_each_step_with_the_chance_that_it_had_then():
 
 
 def test_a_policy_from_a_log_of_floats_acts_in_its_world():
-    world = mcframe.Simulator(pole, actions=[-0.3, 0.3], start=0.0, gamma=0.9, limit=30)
-    logged = evaluate(world, "uniform", episodes=60, start="s1", log_to="log.csv", interpret=True)
+    world = mcframe.Simulator(pole, actions=[-0.3, 0.3], start=0.0, gamma=0.9, limit=30, bins=8)
+    logged = evaluate(world, "uniform", episodes=10, log_to="log.csv", interpret=True)
     assert pd.read_csv("log.csv").state.nunique() > 100
     result = run(Log("log.csv", gamma=0.9))
     assert [result.act(state) for state in (-0.6, 0.6)] == [0.3, -0.3]
@@ -49,9 +50,11 @@ def test_a_policy_from_a_log_of_floats_acts_in_its_world():
 
 def test_a_policy_from_a_log_finds_an_environments_actions_by_name():
     evaluate("gym:CartPole-v1", "uniform", episodes=40, log_to="log.csv")
-    result = run("log:log.csv", algo="qlearning", episodes=400, interpret=True)
+    result = run(
+        "log:log.csv",
+    )
     # Always pushing one way earns 9.4.
-    assert evaluate("gym:CartPole-v1", result, episodes=20).start_value > 15
+    assert evaluate("gym:CartPole-v1", result, episodes=20, interpret=True).start_value > 15
 
 
 def test_it_needs_a_budget_and_a_file_of_its_own():
@@ -61,16 +64,15 @@ def test_it_needs_a_budget_and_a_file_of_its_own():
         run(COIN, steps=10, log_to="log.csv", out="log.csv")
 
 
-def test_a_failing_world_keeps_the_finished_episodes():
-    calls = []
+def test_a_failing_world_keeps_the_finished_episodes(tmp_path):
+    episodes = itertools.count()
 
     def step(state, action, rng):
-        if calls and calls.append(None) is None and len(calls) > 3 * 20 + 2:
+        if state == 1 and any(tmp_path.iterdir()) and next(episodes) == 20:
             raise RuntimeError("broken")
         return state + 1, 1.0, state == 2
 
     world = mcframe.load_world(mcframe.Simulator(step, actions=[0, 1], start=0, gamma=1))
-    calls.append(None)
     with pytest.raises(InputError, match="broken"):
         run(world, algo="egreedy", episodes=100, log_to="log.parquet")
     found = evaluate("log:log.parquet", "logged")
