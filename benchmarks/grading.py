@@ -1,8 +1,8 @@
-"""How often `grade` passes right scripts and names the bugs of wrong ones, and how long it takes."""
+"""How often `grade` passes right scripts and names the bugs of wrong ones, and how fast."""
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -45,7 +45,7 @@ class Trial(NamedTuple):
         rounded = (
             (lambda row: row) if self.digits is None else lambda row: np.round(row, self.digits)
         )
-        return {state: rounded(script.q[state]) for state in [*script.q, *self.game.states]}
+        return {state: rounded(script.q[state]) for state in sorted({*script.q, *self.game.states})}
 
     @property
     def epsilon(self) -> float | None:
@@ -59,11 +59,12 @@ def trial(seed: int, bug: str = "", algo: str | None = None) -> Trial:
     algo = algo or {"stale-counts": "basic", "wrong-epsilon": "egreedy"}.get(bug)
     algo = algo or random.choice(ALGOS)
     is_basic, is_soft = algo == "basic", algo in ("egreedy", "decay")
-    visits = ("first", "every", "initial") if algo == "es" else ("first", "every")
+    visits: tuple[str, ...] = ("first", "every", "initial") if algo == "es" else ("first", "every")
+    visits = ("first",) if bug == "last-visit" else ("initial",) if is_basic else visits
     has_counts = is_basic or bug in ("sums", "counts-by-state", "count-from-one")
     style = Style(
         algo=algo,
-        visit="initial" if is_basic and bug != "last-visit" else random.choice(visits),
+        visit=random.choice(visits),
         episodes=random.choices([*BUDGETS], [*BUDGETS.values()])[0],
         length=random.choice([15, 20, 30, 50]),
         epsilon=random.choice([0.05, 0.1, 0.2, 0.5]) * is_soft,
@@ -79,42 +80,52 @@ def trial(seed: int, bug: str = "", algo: str | None = None) -> Trial:
     return Trial(random.choice(games), style, bug, random.randrange(12), seed, digits)
 
 
-def marked(one: Trial, script: Script) -> Any:
+def marks(one: Trial, script: Script) -> list[Any]:
+    """Where the teacher leaves the algorithm open, and where --algo demands it."""
+    algo = "constant" if one.style.step_size else one.style.algo.replace("decay", "egreedy")
     with tempfile.TemporaryDirectory() as folder:
         mcframe.write_log(log := Path(folder, "episodes.csv"), script.episodes, ended=script.ended)
-        return mcframe.grade(one.game.world, one.table(script), log=log, epsilon=one.epsilon)
+        grade = partial(mcframe.grade, one.game.world, one.table(script), log=log)
+        return [grade(epsilon=one.epsilon, algo=demanded) for demanded in (None, algo)]
 
 
-def result(one: Trial) -> str:
-    """An outcome, or `named`; or `harmless`, for a bug that changes neither table nor episodes."""
-    mark = marked(one, script := one.run())
-    if one.bug in mark.causes:
-        return "named"
-    if one.bug:
-        sound = one._replace(bug="").run()
-        if (sound.q, sound.episodes) == (script.q, script.episodes):
-            return "harmless"
-    return str(mark.outcome)
+def is_harmless(one: Trial, script: Script) -> bool:
+    """Whether the bug changes neither the actions nor the table as it is saved."""
+    if one.bug == "stale-policy":
+        return not script.has_strayed
+    sound = one._replace(bug="").run()
+    tables = ([*one.table(each).values()] for each in (sound, script))
+    return sound.episodes == script.episodes and np.allclose(next(tables), next(tables))
+
+
+def tally(trials: Iterable[Trial]) -> Counter[str]:
+    """By column. A harmless bug isn't counted."""
+    counts: Counter[str] = Counter()
+    for one in trials:
+        free, demanded = marks(one, script := one.run())
+        if not (one.bug and free.passed and is_harmless(one, script)):
+            counts.update(["Runs", free.outcome.title()])
+            counts["Bug named"] += [one.bug] == free.causes[:1]
+            counts["Right, with `--algo`"] += demanded.passed
+    return counts
 
 
 def with_episodes() -> Rows:
-    yield "Script", "Runs", "Right", "Undecided", "Wrong", "Bug named"
+    columns = "Runs", "Right", "Undecided", "Wrong", "Bug named", "Right, with `--algo`"
+
+    def row(title: str, counts: Counter[str]) -> list[str]:
+        return [title, *(str(counts[column]) for column in columns)]
+
+    yield "Script", *columns
     seeds = range(FIRST_SEED, FIRST_SEED + RIGHT_SCRIPTS // len(ALGOS))
     for algo in ALGOS:
-        yield _row(f"Right `{algo}`", Counter(result(trial(seed, algo=algo)) for seed in seeds))
-    seeds = range(FIRST_SEED, FIRST_SEED + SCRIPTS_A_BUG)
-    for title, bugs in (("Any listed bug", LISTED), ("Any other bug", UNLISTED)):
-        total: Counter[str] = Counter()
-        for bug in bugs:
-            total += (counts := Counter(result(trial(seed, bug)) for seed in seeds))
-            if bug in LISTED:
-                yield _row(f"`{bug}`", counts)
-        yield _row(title, total)
-
-
-def _row(title: str, counts: Counter[str]) -> list[str]:
-    parts = counts["right"], counts["undecided"], counts["wrong"] + counts["named"]
-    return [title, *map(str, (sum(parts), *parts, counts["named"]))]
+        yield row(f"Right `{algo}`", tally(trial(seed, algo=algo) for seed in seeds))
+    seeds, total = range(FIRST_SEED, FIRST_SEED + SCRIPTS_A_BUG), Counter[str]()
+    for bug in LISTED:
+        total += (counts := tally(trial(seed, bug) for seed in seeds))
+        yield row(f"`{bug}`", counts)
+    yield row("Any of those bugs", total)
+    yield row("Another bug", tally(trial(seed, bug) for bug in UNLISTED for seed in seeds))
 
 
 def right_tables(family: str, seeds: range) -> Iterator[tuple[str, float | None, dict[str, Any]]]:

@@ -64,6 +64,8 @@ class Script:
         self.policy: dict[Any, int] = defaultdict(lambda: self.pick([*self.actions]))
         self.counts: dict[Any, int] = defaultdict(int)
         self.sums: dict[Any, float] = defaultdict(float)
+        # Whether the policy ever took an action that an improved one would not have.
+        self.has_strayed, self.best = False, dict[Any, list[int]]()
         self.episodes: list[Episode] = []
         self.ended: list[bool] = []
         self.pairs = [(state, action) for state in game.states for action in self.actions]
@@ -116,10 +118,13 @@ class Script:
         if self.epsilon and self.random.random() < self.epsilon:
             return self.random.choice(self.actions)
         if self.style.has_policy or self.style.algo == "basic" or self.bug == "stale-policy":
+            self.has_strayed |= self.policy[state] not in self.best.get(state, self.actions)
             return self.policy[state]
         return self.greedy(state)
 
     def improve(self, state: Any) -> None:
+        values = self.q[state]
+        self.best[state] = [action for action in self.actions if values[action] == max(values)]
         # It is never improved, or only in the first tenth of the episodes.
         if (
             self.bug != "stale-policy"
@@ -140,7 +145,8 @@ class Script:
         pairs, returns = [step[:2] for step in episode], self.returns([step[2] for step in episode])
         times = range(len(pairs) - 1, -1, -1)
         if self.bug == "last-visit":
-            chosen = [*{pair: t for t, pair in enumerate(pairs)}.values()]
+            seen: dict[Any, int] = {}
+            chosen = [t for t in times if seen.setdefault(pairs[t], t) == t]
         elif self.style.visit == "first":
             chosen = [*{pairs[t]: t for t in times}.values()]
         else:

@@ -25,12 +25,14 @@ from mcframe.worlds.world import World
 IMPROVEMENTS = ("batch", "state", "pair")
 # Random play would take so many worse actions that even ε = 0.01 would show.
 ENOUGH_TO_EXPLORE = 1000
+# A right ε is this surprising in about 1 of 1,000 logs.
+EPSILON_SURPRISE = 5.5
 
 
 class Habits(NamedTuple):
     """Of `n` steps, `worse` took a worse action, and random play would take `by_chance`.
 
-    is_stuck   whether a worse action was repeated in its state more often than any ε explains
+    is_stuck   whether some worse action was taken, or repeated, more often than exploring explains
     is_random  whether the last quarter of the steps was still all but random play
     first      the first step that took a worse action
     """
@@ -49,47 +51,58 @@ class Habits(NamedTuple):
     def fit(self, epsilon: float) -> bool:
         if not epsilon:
             return not self.worse
-        return surprise(self.worse, epsilon * self.by_chance, self.n) < SURPRISE
+        return surprise(self.worse, epsilon * self.by_chance, self.n) < EPSILON_SURPRISE
 
 
 class ActionCheck:
     """`share` of the largest value is what another order of adding may do to a value."""
 
-    def __init__(self, world: World, replay: Replay, match: Match, share: float) -> None:
+    def __init__(
+        self, world: World, task: Task, replay: Replay, match: Match, share: float
+    ) -> None:
         self.world, self.replay, self.match, self.share = world, replay, match, share
+        self.must_explore, is_greedy = task.algo == "egreedy", task.algo in ("basic", "es")
+        self.epsilon = 0.0 if task.epsilon is None and is_greedy else task.epsilon
         self.episodes, self.available = replay.episodes, world.model.available
         self.episode_of = owners(self.episodes.offsets)
+        self.counts = _counts(self.episodes, self.available.shape)
 
-    def faults(self, task: Task, batches: list[int]) -> Iterator[Cause]:
-        epsilon = 0.0 if task.epsilon is None and task.algo in ("basic", "es") else task.epsilon
-
-        def fit(habits: Habits) -> bool:
-            if epsilon is not None:
-                return habits.fit(epsilon) and not habits.is_stuck
-            is_greedy = not habits.worse and habits.by_chance > ENOUGH_TO_EXPLORE
-            return not (
-                habits.is_stuck or habits.is_random or (is_greedy and task.algo == "egreedy")
-            )
-
+    def faults(self, batches: list[int]) -> Iterator[Cause]:
         batch = self.match.learner.batch or 1
         ways = IMPROVEMENTS if batch > 1 else IMPROVEMENTS[:1]
         # Many batch sizes can give one table, and the first batches rule out most.
-        ways_left = [
-            w for w in ways if batch == 1 or not self.habits(batch, w, until=3 * batch).is_stuck
-        ]
-        tried = (self.habits(batch, way) for way in ways_left)
-        fitting = next(filter(fit, tried), None)
+        likely = [w for w in ways if batch == 1 or not self.habits(batch, w, 3 * batch).is_stuck]
+        fitting = next(filter(self._fit, (self.habits(batch, way) for way in likely)), None)
         if fitting and not fitting.worse:
             return
         if self.match.learner.average == "mean" and self._waits_for_batches(batches):
             yield advice.cause("stale-counts")
         elif not fitting:
-            yield self._cause(batch, epsilon)
+            yield self._cause(batch, ways)
+
+    def _fit(self, habits: Habits) -> bool:
+        if habits.is_stuck:
+            return False
+        if self.epsilon is not None:
+            return habits.fit(self.epsilon) and not self._shuns_an_action(self.epsilon)
+        is_greedy = not habits.worse and habits.by_chance > ENOUGH_TO_EXPLORE
+        return not (habits.is_random or (is_greedy and self.must_explore))
+
+    def _shuns_an_action(self, epsilon: float) -> bool:
+        """Where all values tie, exploring still shows: it takes every action now and then."""
+        turns = self.counts.sum(axis=1)
+        least = epsilon * turns / self.available.sum(axis=1).clip(1)
+        return any(
+            _is_excess(
+                turns[s] - self.counts[s, a], turns[s] - least[s], turns[s], self.counts.size
+            )
+            for s, a in np.argwhere(self.available & (self.counts < least[:, None])).tolist()
+        )
 
     def _waits_for_batches(self, batches: list[int]) -> bool:
         """Whether the policy is greedy, but only as of the last of MC Basic's batches."""
         return any(
-            not self.habits(size, way, until=3 * size).worse
+            not self.habits(size, way, 3 * size).worse
             and (h := self.habits(size, way)).n > 0
             and not h.worse
             for size in batches
@@ -97,23 +110,18 @@ class ActionCheck:
             for way in IMPROVEMENTS
         )
 
-    def _cause(self, batch: int, epsilon: float | None) -> Cause:
-        habits, contrary = self.habits(batch), self.habits(batch, sign=-1)
-        if (
-            contrary.epsilon < min(0.7, habits.epsilon)
-            and not contrary.is_stuck
-            and (habits.is_stuck or habits.epsilon > 0.9)
-        ):
+    def _cause(self, batch: int, ways: tuple[str, ...]) -> Cause:
+        habits, contrary = (
+            min((self.habits(batch, way, sign=sign) for way in ways), key=lambda h: h.epsilon)
+            for sign in (1, -1)
+        )
+        is_contrary = contrary.epsilon < min(0.7, habits.epsilon) and not contrary.is_stuck
+        has_changed = (np.count_nonzero(self.counts, axis=1) > 1).any()
+        if is_contrary and has_changed and (habits.is_stuck or habits.epsilon > 0.9):
             return advice.cause("argmin")
-        is_rare = not epsilon and habits.worse > 0 and habits.epsilon < 0.005
+        is_rare = not self.epsilon and 0 < habits.epsilon < 0.005
         if not (habits.is_stuck or habits.is_random or is_rare):
-            found = float(f"{min(habits.epsilon, 1):.2g}")
-            if epsilon is None:
-                return Cause(
-                    "wrong-epsilon",
-                    Message("Every action is greedy, and MC ε-Greedy must explore."),
-                )
-            return advice.wrong_epsilon("wrong-epsilon", found, epsilon)
+            return advice.wrong_epsilon(float(f"{min(habits.epsilon, 1):.2g}"), self.epsilon)
         step = habits.first
         text = Message(
             "The actions don't follow the table. {n:step|steps} took an action that was known to "
@@ -128,9 +136,7 @@ class ActionCheck:
         )
         return Cause("stale-policy", text)
 
-    def habits(
-        self, batch: int, improves: str = "batch", *, sign: int = 1, until: int | None = None
-    ) -> Habits:
+    def habits(self, batch: int, improves: str, until: int | None = None, sign: int = 1) -> Habits:
         """Under a policy that is improved once in each `batch` of episodes, up to `until`.
 
         With a `sign` of −1, a greater value is the worse.
@@ -153,18 +159,30 @@ class ActionCheck:
         )
         worse = is_worse[taken, visit]
 
+        # However ε changes, exploring takes an action with a chance of 1/|A(s)| at most.
+        most = min(1, 2 * worse.sum() / (chances.sum() or 1)) if self.epsilon else 1
         could_repeat = worse[:-1] & (states[1:] == states[:-1]) & is_worse[taken[:-1], visit[1:]]
         repeats = (could_repeat & (taken[1:] == taken[:-1])).sum()
-        most = (1 / sizes[1:][could_repeat]).sum()
-        is_late = steps >= 0.75 * len(self.episode_of)
-        late = worse[is_late].sum(), chances[is_late].sum(), (chances[is_late] > 0).sum()
+        is_stuck = _is_excess(repeats, (most / sizes[1:][could_repeat]).sum(), could_repeat.sum())
+        n_states, k = self.available.shape
+        counts = np.bincount((states * k + taken)[worse], minlength=n_states * k).reshape(-1, k)
+        turns = [
+            np.bincount(states[is_new], row * np.bincount(visit), n_states) for row in is_worse
+        ]
+        is_stuck = is_stuck or any(
+            _is_excess(
+                counts[s, a], most * turns[a][s] / self.available[s].sum(), turns[a][s], counts.size
+            )
+            for s, a in np.argwhere(counts > 3).tolist()
+        )
+        is_late = (steps >= 0.75 * len(self.episode_of)) & (chances > 0)
+        late, by_chance = worse[is_late].sum(), chances[is_late].sum()
         return Habits(
             n=int((chances > 0).sum()),
             worse=int(worse.sum()),
             by_chance=float(chances.sum()),
-            is_stuck=repeats > most and surprise(repeats, most, could_repeat.sum()) > SURPRISE,
-            is_random=late[0] > 0.9 * late[1]
-            and surprise(late[0], 0.8 * late[1], late[2]) > SURPRISE,
+            is_stuck=is_stuck,
+            is_random=late > 0.9 * by_chance and _is_excess(late, 0.8 * by_chance, is_late.sum()),
             first=int(steps[worse].min(initial=len(self.episode_of))),
         )
 
@@ -198,10 +216,19 @@ class ActionCheck:
         return lasts[groups] + 1
 
 
+def _counts(episodes: Episodes, shape: tuple[int, ...]) -> Ints:
+    """By state and action, the steps that aren't an episode's first."""
+    pairs = (episodes.states * shape[1] + episodes.actions)[episodes.times > 0]
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def _is_excess(count: float, most: float, trials: float, n_tests: int = 1) -> bool:
+    return bool(count > most and surprise(count, most, trials) > SURPRISE + np.log(n_tests))
+
+
 def policy_faults(world: World, episodes: Episodes, policy: Floats) -> Iterator[Cause]:
     """Whether the actions, but for each episode's first, are as frequent as a policy has them."""
-    pairs = (episodes.states * policy.shape[1] + episodes.actions)[episodes.times > 0]
-    counts = np.bincount(pairs, minlength=policy.size).reshape(policy.shape)
+    counts = _counts(episodes, policy.shape)
     totals = counts.sum(axis=1)
     tests = [
         (surprise(counts[s, a], totals[s] * policy[s, a], totals[s]), s, a)

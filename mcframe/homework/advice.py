@@ -77,17 +77,18 @@ def wrong_length(length: int, right: int | None) -> Cause:
     return Cause("truncated", advice)
 
 
-def wrong_epsilon(code: str, epsilon: float, right: float | None) -> Cause:
+def wrong_epsilon(epsilon: float, right: float | None, code: str = "wrong-epsilon") -> Cause:
+    if right:
+        template = translatable(
+            "It fits ε near {epsilon:g}, and the exercise has ε = {right:g}. Check ε, and that a "
+            "random action is drawn from all the actions, the greedy one too."
+        )
+        return Cause(code, Message(template, epsilon=epsilon, right=right))
+    if not epsilon:
+        return Cause(code, Message("Every action is greedy, and MC ε-Greedy must explore."))
     advice = Message(
         "It fits a policy that still explores, with ε near {epsilon:g}. Let ε fall to 0 or use "
         "exploring starts. If it is meant to explore, grade with --epsilon {epsilon:g}.",
         epsilon=epsilon,
     )
-    if right:
-        advice = Message(
-            "It fits ε near {epsilon:g}, and the exercise has ε = {right:g}. Check ε, and that a "
-            "random action is drawn from all the actions, the greedy one too.",
-            epsilon=epsilon,
-            right=right,
-        )
     return Cause(code, advice)

@@ -11,27 +11,20 @@ from mcframe.messages import Message, translatable
 
 VISITS = {
     "initial": translatable("each episode's first step"),
-    "first": translatable("first visits"),
+    "first": translatable("each first visit"),
     "every": translatable("every visit"),
 }
 MOST_RETURNS, MOST_TERMS = 3, 4
 
 
 def described(learner: Learner) -> Message:
-    visits = Message(VISITS[learner.visit])
+    template = translatable("the mean return of {visits}")
     if learner.step_size:
-        return Message(
-            "a constant step size of {alpha:g}, with {visits}",
-            alpha=learner.step_size,
-            visits=visits,
-        )
-    if learner.batch:
-        return Message(
-            "MC Basic's means in batches of {n:,} episodes, with {visits}",
-            n=learner.batch,
-            visits=visits,
-        )
-    return Message("the means of all returns, with {visits}", visits=visits)
+        template = translatable("a constant step size of {alpha:g} toward the return of {visits}")
+    elif learner.batch:
+        template = translatable("the mean return of {visits}, in the last batch of {n:,} episodes")
+    visits = Message(VISITS[learner.visit])
+    return Message(template, visits=visits, alpha=learner.step_size, n=learner.batch)
 
 
 def fields(match: Match) -> dict[str, Any]:
@@ -53,8 +46,8 @@ def worked_out(
         counts & (samples.entries >= entries.start) & (samples.entries < entries.stop)
     )
     yield Message(
-        "The first entry that differs is {name}. The table has {value:.6g}, and {learner}, gives "
-        "{due:.6g} from {n:return|returns}.",
+        "The first entry that differs is {name}. The table has {value:.6g}. A right learner gets "
+        "{due:.6g} from {n:return|returns}, by {learner}.",
         name=name,
         value=value,
         learner=described(right.learner),
@@ -65,12 +58,15 @@ def worked_out(
         rewards = episodes.rewards[step : episodes.offsets[episode + 1]]
         paid = np.flatnonzero(rewards)
         terms = [_term(rewards[n], right.returns.gamma, n) for n in paid[:MOST_TERMS]]
+        sides = (
+            " + ".join(terms + ["…"] * (len(paid) > MOST_TERMS)),
+            f"{right.returns.values[step]:.6g}",
+        )
         yield Message(
-            "Episode {episode:,}, step {step:,}: G = {terms} = {total:.6g}",
+            "Episode {episode:,}, step {step:,}: G = {worked}",
             episode=episode + 1,
             step=episodes.times[step] + 1,
-            terms=" + ".join(terms + ["…"] * (len(paid) > MOST_TERMS)) or "0",
-            total=right.returns.values[step],
+            worked=" = ".join(dict.fromkeys(filter(None, sides))),
         )
 
 

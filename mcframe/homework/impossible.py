@@ -17,7 +17,7 @@ from mcframe.worlds.policies import soften
 def impossible_values(exercise: Exercise, table: Table, counted: Bools) -> Iterator[Cause]:
     """An entry lies between its returns and its first value, which is unknown but not huge.
 
-    So a table may pass the possible returns on one side, or by as much as small random first values.
+    So a table may pass the possible returns on one side, or as far as small random first values do.
     """
     given, (low, high) = table.by_state(), exercise.bounds
     if table.kind == "v":

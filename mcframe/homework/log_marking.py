@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mcframe._util.arrays import Bools
 from mcframe._util.errors import Refusal
 from mcframe.homework import advice, explaining
 from mcframe.homework.actions import ActionCheck, policy_faults
@@ -18,7 +19,9 @@ from mcframe.homework.replay import Learner, Replay, batch_sizes
 from mcframe.homework.returns import mistaken_returns, right_returns
 from mcframe.homework.steps import StepCheck
 from mcframe.messages import Message
+from mcframe.storage.tables.entries import Table
 from mcframe.storage.tables.reader import Reader
+from mcframe.storage.tables.row_mapping import Layout
 from mcframe.worlds.names import lookalikes, state_name
 from mcframe.worlds.policies import soften
 from mcframe.worlds.world import model_of
@@ -50,50 +53,41 @@ class LogMarker:
                 "It reads as a policy, and episodes are checked against values. Hand in the action "
                 "values, or if these are values, say so with --kind."
             )
-        given = table.by_state(self.layout if self.layout in table.rows else ())
-        is_own = (lookalikes(self.world) == np.arange(len(given))) & ~self.model.terminal
+        is_own = (lookalikes(self.world) == np.arange(self.model.n_states)) & ~self.model.terminal
         counted = is_own[:, None] & (self.model.available if table.kind == "q" else True)
-        matchers = self._matchers(table.kind, given.ravel(), counted.ravel())
-
-        notes: list[Message] = []
-        causes, is_proven = [*self._log_faults()], True
+        # A program may have coordinates of its own, such as (x, y), and key its table by them.
+        layouts = dict.fromkeys([self.layout if self.layout in table.rows else (), ()])
+        matchers = [one for layout in layouts for one in self._matchers(table, layout, counted)]
         if found := self._right_learner(matchers):
             matcher, match, faults = found
-            causes += faults
-            notes.append(
+            doubts = [*self._doubts(matcher, match)]
+            notes = [
                 Message(
-                    "The table is what these episodes give by {learner}.",
+                    "A right learner gets this table from these episodes, by {learner}.",
                     learner=explaining.described(match.learner),
-                )
-            )
-            notes += (doubts := [*self._doubts(matcher, match)])
-            is_proven = not doubts
-            if (
-                matcher.replay is not self.replay
-                and self.task.policy is None
-                and not self.task.is_given
-            ):
-                notes.append(
+                ),
+                *doubts,
+            ]
+            if matcher.replay is not self.replay and self._is_control:
+                notes += [
                     Message("To have the actions checked too, name their policy with --against.")
-                )
+                ]
         else:
             matcher, match, faults = self._mistake(matchers)
-            causes += faults
-            notes += self._worked_out(matcher, match, table.kind)
+            if faults[0].code == "wrong-table":
+                faults = self._misplaced(table, counted) or faults
+            doubts, notes = [], [*self._worked_out(matcher, match, table.kind)]
         if not model_of(self.world) and not self.task.is_given:
-            notes.append(
-                Message("This world has no model, so the steps weren't checked against it.")
-            )
-        errors = abs(matcher.given - match.table)[
-            matcher.counted & ~match.unvisited & np.isfinite(matcher.given)
-        ]
+            notes += [Message("This world has no model, so the steps weren't checked against it.")]
+        causes, given = [*self._log_faults(), *faults], matcher.given.reshape(counted.shape)
+        errors = match.errors
         return Mark(
             file=file,
             log=log,
             kind=table.kind,
-            outcome="wrong" if causes else "right" if is_proven else "undecided",
+            outcome="wrong" if causes else "undecided" if doubts else "right",
             learner=explaining.fields(match) if found else None,
-            tolerance=float(matcher.allowed(match.table).max()),
+            tolerance=float(matcher.allowed.max()),
             error=float(errors.max()) if errors.size else None,
             rms_error=float(np.hypot.reduce(errors) / errors.size**0.5) if errors.size else None,
             gap=None,
@@ -109,9 +103,15 @@ class LogMarker:
             _notes=(*table.notes, *notes),
         )
 
-    def _matchers(self, kind: str, given: Any, counted: Any) -> list[Matcher]:
+    @property
+    def _is_control(self) -> bool:
+        """Whether the student's own table chose the actions."""
+        return not self.task.is_given and self.task.policy is None
+
+    def _matchers(self, table: Table, layout: Layout, counted: Bools) -> list[Matcher]:
         """State values may be the states' own means, or be read off action values."""
-        if kind == "q":
+        given, counted = table.by_state(layout).ravel(), counted.ravel()
+        if table.kind == "q":
             return [Matcher(self.replay, given, counted)]
         by_state = Replay(self.episodes, self.episodes.states, self.model.n_states)
         epsilons = dict.fromkeys([0.0, None, self.task.epsilon])
@@ -123,7 +123,6 @@ class LogMarker:
     def _log_faults(self) -> Iterator[Cause]:
         if self.task.is_given:
             return
-        yield from map(advice.cause, self.layout)
         if model_of(self.world):
             yield from StepCheck(self.world).faults(self.episodes)
         length, lengths = self.task.length, self.episodes.lengths
@@ -131,6 +130,13 @@ class LogMarker:
         was_cut = never_ends or not self.episodes.ended[lengths.argmax()]
         if length and (lengths.max() > length or (lengths.max() < length and was_cut)):
             yield advice.wrong_length(int(lengths.max()), length)
+        starts = np.unique(self.episodes.states[self.episodes.firsts])
+        if self.task.algo == "es" and len(starts) == 1 < len(np.unique(self.episodes.states)):
+            text = Message(
+                "Every episode starts in {state}. Exploring starts begin at every state and action.",
+                state=state_name(self.world, starts[0]),
+            )
+            yield Cause("other-learner", text)
         if self.task.policy is not None:
             policy = soften(self.model, self.task.policy, self.task.epsilon or 0)
             yield from policy_faults(self.world, self.episodes, policy)
@@ -150,6 +156,9 @@ class LogMarker:
                 for match in matcher.matches(tried, self.returns):
                     if found and not self._is_asked(match.learner):
                         break
+                    # Whole numbers may be exact, and then other learners only round to them.
+                    if found and match.errors.sum() > 10 * found[1].errors.sum() + matcher.share:
+                        continue
                     if not (faults := self._faults(matcher, match)):
                         return matcher, match, []
                     found = found or (matcher, match, faults)
@@ -173,16 +182,15 @@ class LogMarker:
                 "The exercise asks for {flags}, and this is another learner.", flags=" ".join(asked)
             )
             return [Cause("other-learner", text)]
-        if task.is_given or task.policy is not None or matcher.replay is not self.replay:
+        if not self._is_control or matcher.replay is not self.replay:
             return []
-        check = ActionCheck(self.world, self.replay, match, matcher.share)
-        return [*check.faults(task, self.batches)]
+        check = ActionCheck(self.world, task, self.replay, match, matcher.share)
+        return [*check.faults(self.batches)]
 
     def _doubts(self, matcher: Matcher, match: Match) -> Iterator[Message]:
         visited = matcher.counted & ~match.unvisited
-        errors = abs(matcher.given - match.table)[visited]
         size = np.ptp(match.table[visited]) if visited.any() else 0
-        if errors.max(initial=0) > max(COARSE * size, matcher.share * abs(match.table).max()):
+        if match.errors.max(initial=0) > max(COARSE * size, matcher.share * abs(match.table).max()):
             yield Message("It has too few digits to tell right from wrong. Save it with more.")
         if n := int(match.wrong.sum()):
             yield Message(
@@ -196,18 +204,10 @@ class LogMarker:
         n, right = len(self.episodes), self.returns
         batches = [size for size in self.batches if n % size == 0] or self.batches
         usual = learners(VISITS, batches, n)
+        sums = [Learner(visit, "sums", batch=size) for visit in VISITS for size in (None, *batches)]
         trials = chain(
             [(learners(("last",), batches, n), right._replace(code="last-visit"))],
-            [
-                (
-                    [
-                        Learner(visit, "sums", batch=size)
-                        for visit in VISITS
-                        for size in (None, *batches)
-                    ],
-                    right._replace(code="sums"),
-                )
-            ],
+            [(sums, right._replace(code="sums"))],
             ((usual, returns) for returns in mistaken_returns(self.episodes, right)),
         )
         found: dict[str, tuple[Matcher, Match]] = {}
@@ -221,7 +221,8 @@ class LogMarker:
         if not found:
             text = Message(
                 "No right learner makes this table of these episodes, and no known mistake does. "
-                "Check that both are from one run, and then follow the entry below by hand."
+                "Check that both are from one run and that all entries start at one number, and "
+                "then follow the entry below by hand."
             )
             plain = [one for one in usual if one.step_size is None and self._is_asked(one)] or usual
             matches = (
@@ -239,6 +240,16 @@ class LogMarker:
         mended = mended._replace(average=mended.average.replace("sums", "mean"))
         others = [replace(cause, is_alternative=True) for cause in causes[1:]]
         return matcher, matcher.compared(mended, right, match.first), [causes[0], *others]
+
+    def _misplaced(self, table: Table, counted: Bools) -> list[Cause]:
+        """The mistakes of layout that hide a right table."""
+        usual = learners(VISITS, self.batches, len(self.episodes))
+        for layout in table.rows:
+            if any(
+                any(m.matches(usual, self.returns)) for m in self._matchers(table, layout, counted)
+            ):
+                return [*map(advice.cause, layout)]
+        return []
 
     def _worked_out(self, matcher: Matcher, right: Match, kind: str) -> Iterator[Message]:
         for entry in np.flatnonzero(right.wrong & ~right.unvisited)[:1].tolist():

@@ -11,14 +11,23 @@ from mcframe.homework.replay import Learner, Replay, Samples
 from mcframe.homework.returns import Returns
 
 VISITS = ("first", "every", "initial")
-USUAL_STEP_SIZES = (0.1, 0.05, 0.01, 0.2, 0.5, 0.02, 0.3, 0.25, 0.15, 0.03, 0.005, 0.002, 0.001)
+USUAL_STEP_SIZES = (
+    *(n / part for part in (10, 100, 1000) for n in range(1, 10)),
+    0.15,
+    0.25,
+    0.025,
+)
 # A learner is tried on a few entries first, which nearly always rules it out.
 PROBED_ENTRIES, PROBED_SAMPLES = 24, 10_000
 LARGEST_FIRST_VALUE = 1e6
+EVERY_MEAN = Learner("every", "mean")
 
 
 class Match(NamedTuple):
-    """A learner's `table`, whose `first` value is known to within `doubt`."""
+    """A learner's `table`, whose `first` value is known to within `doubt`.
+
+    `errors` are those of the entries that it updates.
+    """
 
     learner: Learner
     returns: Returns
@@ -27,6 +36,7 @@ class Match(NamedTuple):
     doubt: float
     unvisited: Bools
     wrong: Bools
+    errors: Floats
 
 
 class Matcher:
@@ -46,25 +56,29 @@ class Matcher:
     ) -> None:
         self.replay, self.given, self.counted = replay, given, counted
         self.available, self.epsilon = available, epsilon
-        finite = np.where(counted & np.isfinite(given), given, np.nan)
-        self.rounding, self.share = rounding_error(finite), arithmetic_error(finite)
+        # No learner changes these, so only these may hold first values of their own.
+        self.untouched = self._read(*replay.table(EVERY_MEAN, replay.episodes.rewards))[1] == 1
+        # Some people leave a blank, −inf or −1e9 where an action was never tried.
+        self.is_blank = ~np.isfinite(given) | np.isin(given, -(10.0 ** np.arange(6, 31)))
+        finite = np.where(counted & ~self.untouched & ~self.is_blank, given, 0)
+        self.share = arithmetic_error(finite)
+        self.allowed = rounding_error(finite) + self.share * abs(finite).max() + 1e-12
         self._probes: dict[tuple[str, bool], tuple[Samples, Bools]] = {}
         self._weights: dict[Learner, tuple[Floats, Floats]] = {}
 
     def matches(self, learners: list[Learner], returns: Returns) -> Iterator[Match]:
-        """Those that give every entry that was visited."""
+        """Those that give every entry that the episodes touch."""
         for learner in learners:
             if self._could_fit(learner, returns):
                 match = self.compared(learner, returns)
-                if not (match.wrong & ~match.unvisited).any():
+                if not (match.wrong & ~self.untouched).any():
                     yield match
 
     def compared(self, learner: Learner, returns: Returns, first: float | None = None) -> Match:
         """With the `first` value that fits, unless one is given."""
         values, shares = self._read(*self.replay.table(learner, returns.values))
-        allowed, unvisited = self.allowed(values), self.counted & (shares == 1)
-        # Some people leave a blank or −inf where an action was never tried.
-        counted = self.counted & ~(unvisited & ~np.isfinite(self.given))
+        allowed, unvisited = self.allowed, self.counted & (shares == 1)
+        counted = self.counted & ~(unvisited & self.is_blank)
         low, high = _first_values(self.given - values, shares, allowed, counted)
         if low > high:
             low, high = _first_values(self.given - values, shares, allowed, counted & ~unvisited)
@@ -76,10 +90,8 @@ class Matcher:
         table = values + shares * first
         wrong = counted & ~(abs(self.given - table) <= allowed)
         doubt = max(high - first, first - low, 0)
-        return Match(learner, returns, table, first, doubt, unvisited, wrong)
-
-    def allowed(self, values: Floats) -> Floats:
-        return np.asarray(self.rounding + self.share * abs(values).max() + 1e-12)
+        errors = abs(self.given - table)[counted & ~unvisited & np.isfinite(self.given)]
+        return Match(learner, returns, table, first, doubt, unvisited, wrong, errors)
 
     def fitted(self, learner: Learner, returns: Returns) -> Learner:
         """With the step size that fits best, for one that isn't a usual one."""
@@ -117,8 +129,7 @@ class Matcher:
                 self._weights[learner] = known
         sums = np.bincount(samples.entries, known[0] * returns.values[samples.steps], size)
         values, shares = self._read(sums, known[1])
-        scale = np.nan_to_num(self.given[self.counted], posinf=0, neginf=0)
-        return self.given - values, shares, self.allowed(scale), probed & (shares < 1)
+        return self.given - values, shares, self.allowed, probed & (shares < 1)
 
     def _probe(self, samples: Samples) -> tuple[Samples, Bools]:
         """Entries with few samples, but more than one, and with values that no other entry has."""

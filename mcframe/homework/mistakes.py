@@ -72,5 +72,5 @@ class Mistakes:
             cause = advice.wrong_gamma(size, model.gamma)
             return exercise.solved(replace(model, gamma=size), epsilon)._replace(cause=cause)
         return exercise.solved(model, size)._replace(
-            cause=advice.wrong_epsilon(code, size, epsilon)
+            cause=advice.wrong_epsilon(size, epsilon, code)
         )

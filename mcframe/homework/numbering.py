@@ -12,6 +12,7 @@ from mcframe.homework.steps import StepCheck
 from mcframe.storage.tables.choices import actions_counted
 from mcframe.storage.tables.entries import shown
 from mcframe.storage.tables.row_mapping import Layout, RowMapping
+from mcframe.worlds.grid import MOVES
 from mcframe.worlds.log.episodes import UNKNOWN, Episodes
 from mcframe.worlds.log.world import Logged
 from mcframe.worlds.names import Names, lookalikes
@@ -22,7 +23,7 @@ TRIED_STEPS = 3000
 
 
 class Numbered(NamedTuple):
-    """The episodes in the numbers of `world`, with the mistakes of `layout` undone."""
+    """The episodes in the numbers of `world`, and the `layout` of the log's own coordinates."""
 
     world: World
     episodes: Episodes
@@ -98,6 +99,10 @@ def _actions(world: World, logged: Logged, order: list[int]) -> Iterator[Ints]:
     names, written = Names.of_actions(world), logged.controls
     ways = [[names.by_label(action) for action in written]]
     ways += [actions_counted(written, names, order, first) for first in (0, 1)]
+    # A move may be written as what it adds to (row, column) or to (x, y), with y down or up.
+    moves = [(MOVES[name], n) for n, name in enumerate(world.model.actions) if name in MOVES]
+    for turn in (lambda r, c: (r, c), lambda r, c: (c, r), lambda r, c: (c, -r)):
+        ways.append([{turn(*move): n for move, n in moves}.get(action) for action in written])
     return (np.array(way) for way in dict.fromkeys(map(tuple, ways)) if None not in way)
 
 

@@ -128,6 +128,8 @@ def batch_sizes(starts: Ints, most: int = 200) -> list[int]:
     """The numbers of episodes that could be MC Basic's batch, which takes all `starts` alike.
 
     Those that leave no batch unfinished come first. The others have at most `most` turns a start.
+    Any sweeps of the starts could pass for one large batch, so a batch that little or nothing
+    follows must take each start's turns together.
     """
     _, numbers = np.unique(starts, return_inverse=True)
     n, n_starts = len(starts), int(numbers.max()) + 1
@@ -135,6 +137,8 @@ def batch_sizes(starts: Ints, most: int = 200) -> list[int]:
     sizes = [size for size in rounds if n % size == 0 or size <= most * n_starts]
 
     def is_even(size: int) -> bool:
+        if 1.1 * size > n and np.count_nonzero(np.diff(numbers[:size])) >= n_starts:
+            return False
         if np.ptp(np.bincount(numbers[:size], minlength=n_starts)):
             return False
         return bool((numbers[size:] == numbers[:-size]).all()) or not np.ptp(

@@ -8,7 +8,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints
 from mcframe.worlds.log.episodes import Episodes
 
-GAMMAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.999, 1)
+GAMMAS = (*(n / 100 for n in (*range(0, 70, 10), *range(70, 90, 5), *range(90, 101))), 0.995, 0.999)
 
 
 class Returns(NamedTuple):
@@ -32,17 +32,18 @@ def running_sums(amounts: Floats, factor: float, places: Ints) -> Floats:
 
 
 def right_returns(episodes: Episodes, gamma: float) -> Returns:
-    return Returns(_backward(episodes.rewards, gamma, _steps_left(episodes)), gamma)
+    return Returns(_backward(episodes.rewards, gamma, episodes.steps_left() - 1), gamma)
 
 
 def mistaken_returns(episodes: Episodes, right: Returns) -> Iterator[Returns]:
-    rewards, gamma, left = episodes.rewards, right.gamma, _steps_left(episodes)
-    if gamma < 1:
-        yield Returns(gamma * right.values, gamma, "late-reward")
-        # The loop runs forward, from each step to the episode's end.
-        yield Returns(_backward(rewards * gamma**left, 1, left), gamma, "forward-returns")
-    # It runs forward once, and each step gets the sum so far.
-    yield Returns(running_sums(rewards, gamma, episodes.times), gamma, "forward-returns")
+    rewards, gamma, left = episodes.rewards, right.gamma, episodes.steps_left() - 1
+    yield Returns(gamma * right.values, gamma, "late-reward")
+    # Each step gets the sum so far, or the whole episode's, or the sums in reverse.
+    forward, steps = running_sums(rewards, gamma, episodes.times), np.arange(len(rewards))
+    for taken in (steps, steps + left, steps + left - episodes.times):
+        yield Returns(forward[taken], gamma, "forward-returns")
+    # Or the loop starts again at each step.
+    yield Returns(_backward(rewards * gamma**left, 1, left), gamma, "forward-returns")
     firsts, lasts = episodes.firsts, episodes.lasts
     for shift, missing, opposite in ((1, firsts, lasts), (-1, lasts, firsts)):
         for stand_in in (0, rewards[missing], rewards[opposite]):
@@ -55,7 +56,3 @@ def mistaken_returns(episodes: Episodes, right: Returns) -> Iterator[Returns]:
 
 def _backward(rewards: Floats, gamma: float, steps_left: Ints) -> Floats:
     return running_sums(rewards[::-1], gamma, steps_left[::-1].copy())[::-1]
-
-
-def _steps_left(episodes: Episodes) -> Ints:
-    return np.repeat(episodes.lengths.astype(np.int32) - 1, episodes.lengths) - episodes.times

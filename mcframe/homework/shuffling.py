@@ -68,7 +68,7 @@ def shuffled_worlds(world: World, seed: int) -> Iterator[str]:
 def route_lengths(world: World) -> Floats:
     """The steps to the goal by best actions and likeliest outcomes, from the starts.
 
-    They are the first start's, the mean and the most. A route that goes in circles counts its states.
+    They are the first start's, the mean and the most. A route in circles counts its states.
     """
     model, grid = known_model(world), world.grid
     assert grid
