@@ -10,6 +10,7 @@ from typing import Any
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.loading import PolicyLike, in_file, is_path, load_policy
 from mcframe.api.opening import WorldLike, load_world, opened_log
+from mcframe.api.recording import finish_episodes
 from mcframe.api.solving import EPSILON
 from mcframe.homework import class_folder
 from mcframe.homework.mark import Mark, Marks
@@ -52,14 +53,21 @@ def grade(
 ) -> Any:
     """The `Mark` of action values, state values or a policy: an array, DataFrame, dict or file.
 
-    `log` has the episodes that it was made of: a file, a DataFrame or a `Log`. A folder, or a list
-    of files and folders, gives `Marks`. The keywords are the flags of `mcframe grade`.
+    `log` has the episodes that it was made of: a file, a DataFrame, a `Log`, or lists of (state,
+    action, reward). A folder, or a list of files and folders, gives `Marks`.
+    The keywords are the flags of `mcframe grade`.
     """
     world = load_world(world, gamma=gamma, changes=changes)
     if log is None and (given or visit or algo):
         raise Refusal("--given, --visit and --algo are about episodes, so they need --log.")
-    asked = {"visit": visit, "algo": algo, "kind": kind, "actions": actions, "length": length}
-    asked |= {"tolerance": tolerance, "epsilon": epsilon, "against": against, "is_given": given}  # type: ignore[dict-item]
+    asked: dict[str, Any] = {
+        "visit": visit,
+        "algo": algo,
+        "kind": kind,
+        "actions": actions,
+        "length": length,
+    }
+    asked |= {"tolerance": tolerance, "epsilon": epsilon, "against": against, "is_given": given}
     mark, blank = _marking(world, log, **asked), _no_marks(world, **asked)
     if not _is_class(table):
         file = os.fspath(table) if is_path(table) else None
@@ -155,7 +163,9 @@ def _marking(world: World, log: Any, against: PolicyLike | None = None, **asked:
     from mcframe.homework.numbering import numbered
 
     # The replay is the same whether an episode ended or was cut, so a log needn't say which.
-    log = log if isinstance(log, Log) else Log(log)
+    log = log if isinstance(log, Log) else Log(_steps_of(log))
+    if is_path(log.table):
+        finish_episodes(log.table)
     logged = opened_log(replace(log, gamma=world.model.gamma, ends=log.ends or "cut"))
     name, order = os.fspath(log.table) if is_path(log.table) else "log", task.order(world)
     try:
@@ -164,6 +174,19 @@ def _marking(world: World, log: Any, against: PolicyLike | None = None, **asked:
         raise in_file(name, fault) from None
     marker = LogMarker(episodes, task._replace(policy=_policy(against, episodes.world)))
     return partial(marker.mark, log=name)
+
+
+def _steps_of(log: Any) -> Any:
+    """Lists of (state, action, reward), as `write_log` takes them, become a row for each step."""
+    if not (isinstance(log, list) and all(isinstance(one, list | tuple) for one in log)):
+        return log
+    try:
+        steps = [(n, s, a, r) for n, episode in enumerate(log) for s, a, r in episode]
+    except (TypeError, ValueError):
+        raise Refusal("Each episode must be a list of (state, action, reward).") from None
+    return dict(
+        zip(("episode", "state", "action", "reward"), zip(*steps, strict=True), strict=False)
+    )
 
 
 def _policy(against: PolicyLike | None, world: World) -> Any:

@@ -3,9 +3,12 @@
 import os
 import warnings
 import weakref
+from pathlib import Path
 from typing import Any
 
 from mcframe.storage.logs.writing import LogWriter
+
+_TAKES: "weakref.WeakSet[Take]" = weakref.WeakSet()
 
 
 def record(env: Any, path: str | os.PathLike[str]) -> Any:
@@ -28,6 +31,13 @@ def record(env: Any, path: str | os.PathLike[str]) -> Any:
     return recorder
 
 
+def finish_episodes(path: str | os.PathLike[str]) -> None:
+    """A loop that cuts its own episodes leaves the last one unwritten, until its program ends."""
+    for take in _TAKES:
+        if take.writer.path.resolve() == Path(path).expanduser().resolve():
+            take.stop(ended=False)
+
+
 class Take:
     """The episode that is being played."""
 
@@ -36,6 +46,7 @@ class Take:
         self.states: list[Any] = []
         self.actions: list[Any] = []
         self.rewards: list[float] = []
+        _TAKES.add(self)
 
     def stop(self, ended: bool) -> None:
         if self.rewards:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, owners
 from mcframe.homework import advice
-from mcframe.homework.exercise import Task
+from mcframe.homework.exercise import Task, idle_moves
 from mcframe.homework.mark import Cause
 from mcframe.homework.matching import Match
 from mcframe.homework.replay import Replay, stable_order
@@ -19,7 +19,7 @@ from mcframe.homework.steps import SURPRISE, surprise
 from mcframe.messages import Message
 from mcframe.worlds.log.episodes import Episodes
 from mcframe.worlds.names import state_name
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, model_of
 
 # MC Basic may improve after the whole batch, or after each state's or each pair's episodes in it.
 IMPROVEMENTS = ("batch", "state", "pair")
@@ -66,6 +66,8 @@ class ActionCheck:
         self.episodes, self.available = replay.episodes, world.model.available
         self.episode_of = owners(self.episodes.offsets)
         self.counts = _counts(self.episodes, self.available.shape)
+        if (model := model_of(world)) and not self.counts[idle := idle_moves(model)].any():
+            self.available = self.available & ~idle
 
     def faults(self, batches: list[int]) -> Iterator[Cause]:
         batch = self.match.learner.batch or 1

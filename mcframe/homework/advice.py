@@ -1,5 +1,7 @@
 """What to look for in one's code, for each mistake that needs no numbers to explain."""
 
+from collections.abc import Sequence
+
 from mcframe.homework.mark import Cause
 from mcframe.messages import Message, translatable
 
@@ -32,6 +34,11 @@ ADVICE = {
         "The policy takes the action with the least value. Look for argmin or min where argmax is "
         "meant, or for a comparison the wrong way round."
     ),
+    "wrong-table": translatable(
+        "No right learner gets this table from these episodes, and no known mistake does. Check "
+        "that the log has just the episodes that it learned from (env.close() writes the last "
+        "one), and that all entries start at one number. Then follow the entry below by hand."
+    ),
     "uniform": translatable(
         "These are the values of the uniformly random policy, so episodes never followed a better "
         "one. Check that the policy is improved, and that the next episode uses it."
@@ -59,6 +66,17 @@ def wrong_gamma(gamma: float, right: float) -> Cause:
         right=right,
     )
     return Cause("gamma", advice)
+
+
+def wrong_order(names: list[str], right: Sequence[str]) -> Cause:
+    advice = Message(
+        "The actions are in the order {order}, and this world's are {right}. Check which move "
+        "each action number makes, or grade with --actions {flag}.",
+        order=names,
+        right=list(right),
+        flag=",".join(names),
+    )
+    return Cause("action-order", advice)
 
 
 def wrong_length(length: int, right: int | None) -> Cause:

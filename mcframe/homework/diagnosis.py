@@ -6,15 +6,13 @@ a small part of the error, and a much smaller one than anything that a right lea
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from mcframe._util.arrays import Bools, Floats
-from mcframe.homework import advice
 from mcframe.homework.digits import rounding_error
 from mcframe.homework.exercise import Answer
+from mcframe.homework.layouts import Reading, finite, readings
 from mcframe.homework.mark import Cause
 from mcframe.homework.mistakes import SIZES, Mistakes
 from mcframe.messages import Message
@@ -28,13 +26,6 @@ CLEAR = 6
 FEWEST = 4
 # A right learner's values come near these: it explores, starts at random, and cuts its episodes.
 INNOCENT = ("soft", "uniform", "truncated")
-
-
-class Reading(NamedTuple):
-    """The table by state, with these mistakes of layout undone."""
-
-    given: Floats
-    causes: list[Cause]
 
 
 class Diagnosis:
@@ -116,7 +107,7 @@ class Diagnosis:
 
     def _error(self, given: Floats, answer: Answer) -> float:
         """A blank counts as 0."""
-        mine, exact = (_finite(part[self.counted]) for part in (given, answer.table(self.kind)))
+        mine, exact = (finite(part[self.counted]) for part in (given, answer.table(self.kind)))
         return _rms(mine - exact) / self.scale
 
     def _cost(self, reading: Reading, answer: Answer) -> float:
@@ -136,32 +127,14 @@ class Diagnosis:
         return answer
 
     def _readings(self, answer: Answer) -> Iterator[Reading]:
-        """Each layout, with its own order of the actions and with the one that fits this answer."""
-        actions = self.exercise.model.actions
-        for layout in self.table.rows:
-            given, causes = self.table.by_state(layout), [*map(advice.cause, layout)]
-            yield Reading(given, causes)
-            if self.kind == "v":
-                continue
-            rows = self.counted.any(axis=1)
-            overlap = _finite(given[rows]).T @ _finite(answer.table(self.kind)[rows])
-            order = linear_sum_assignment(overlap, maximize=True)[1]
-            if (np.diff(order) < 0).any():
-                names = [actions[order[place]] for place in self.table.order]
-                text = Message(
-                    "The actions are in the order {order}, and this world's are {right}. Check "
-                    "which move each action number makes, or grade with --actions {flag}.",
-                    order=names,
-                    right=list(actions),
-                    flag=",".join(names),
-                )
-                yield Reading(given[:, np.argsort(order)], [*causes, Cause("action-order", text)])
+        rows, actions = self.counted.any(axis=1), self.exercise.model.actions
+        return readings(self.table, answer.table(self.kind), rows, actions)
 
     def _of_policy(self) -> list[Cause]:
         """Arrows say little, so only a layout is named, and only if it makes every one right."""
 
         def n_wrong(reading: Reading) -> int:
-            shares = _finite(reading.given)
+            shares = finite(reading.given)
             is_off = (shares >= shares.max(axis=1, keepdims=True)) & ~self.right.best
             return int(is_off.any(axis=1)[self.counted.any(axis=1)].sum())
 
@@ -171,10 +144,5 @@ class Diagnosis:
         return min(fitting, key=len, default=[]) if is_clear else []
 
 
-def _finite(entries: Floats) -> Floats:
-    """Far beyond any fit, and small enough to square."""
-    return np.asarray(np.nan_to_num(entries, posinf=1e100, neginf=0).clip(-1e100, 1e100))
-
-
 def _rms(entries: Floats) -> float:
-    return float(np.sqrt(np.square(_finite(entries)).mean())) if entries.size else 0.0
+    return float(np.sqrt(np.square(finite(entries)).mean())) if entries.size else 0.0

@@ -113,19 +113,6 @@ class Exercise:
         return bool(is_greedy and np.isin(self.model.probability, (0, 1)).all())
 
     @cached_property
-    def idle(self) -> Bools:
-        """The moves that lead nowhere and aren't best, which are those that a mask leaves out."""
-        model = self.model
-        leaves = model.ends | (model.next_state != self._pairs // model.n_actions)
-        is_move = np.array(model.actions) != "stay"
-        return np.asarray(
-            model.available
-            & is_move
-            & ~self.right.best
-            & (self._by_pair(model.probability * leaves) == 0)
-        )
-
-    @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         """By pair, the least and the greatest return of any episode, wherever it is cut."""
         return -self._greatest(-self.model.reward), self._greatest(self.model.reward)
@@ -157,6 +144,15 @@ class Exercise:
     def _by_pair(self, by_outcome: Floats) -> Floats:
         totals = np.bincount(self._pairs, by_outcome, self.model.available.size)
         return np.asarray(totals.reshape(self.model.available.shape), np.float64)
+
+
+def idle_moves(model: Model) -> Bools:
+    """The actions that surely lead nowhere, but for `stay`. A program may mask them."""
+    pairs = owners(model.offsets)
+    leaves = model.ends | (model.next_state != pairs // model.n_actions)
+    chances = np.bincount(pairs, model.probability * leaves, model.available.size)
+    is_move = np.array(model.actions) != "stay"
+    return np.asarray(model.available & is_move & (chances.reshape(-1, model.n_actions) == 0))
 
 
 def _places(model: Model, other: Model) -> Ints:

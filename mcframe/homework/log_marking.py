@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from mcframe._util.arrays import Bools
+from mcframe._util.arrays import Bools, Floats
 from mcframe._util.errors import Refusal
 from mcframe.homework import advice, explaining
 from mcframe.homework.actions import ActionCheck, policy_faults
 from mcframe.homework.exercise import Task
+from mcframe.homework.layouts import readings
 from mcframe.homework.mark import Cause, Mark
 from mcframe.homework.matching import VISITS, Match, Matcher, learners
-from mcframe.homework.numbering import Numbered
+from mcframe.homework.numbering import Numbered, with_moves_named
 from mcframe.homework.replay import Learner, Replay, batch_sizes
 from mcframe.homework.returns import mistaken_returns, right_returns
 from mcframe.homework.steps import StepCheck
 from mcframe.messages import Message
 from mcframe.storage.tables.entries import Table
 from mcframe.storage.tables.reader import Reader
-from mcframe.storage.tables.row_mapping import Layout
 from mcframe.worlds.names import lookalikes, state_name
 from mcframe.worlds.policies import soften
 from mcframe.worlds.world import model_of
@@ -33,31 +33,33 @@ COARSE = 0.1
 
 class LogMarker:
     def __init__(self, log: Numbered, task: Task) -> None:
-        (self.world, self.episodes, self.layout), self.task = log, task
+        self.log, self.task, self.world, self.episodes = log, task, log.world, log.episodes
         self.model, episodes = self.world.model, log.episodes
         pairs = episodes.states * self.model.n_actions + episodes.actions
         self.replay = Replay(episodes, pairs, self.model.available.size)
         self.returns = right_returns(episodes, self.model.gamma)
         self.batches = batch_sizes(pairs[episodes.firsts])
         # Where an array's axes could be read in two ways, any right table tells which is meant.
-        q = self.replay.table(Learner("first", "mean"), self.returns.values)[0].reshape(
-            self.model.available.shape
-        )
+        means = self.replay.table(Learner("first", "mean"), self.returns.values)[0]
+        self.q = q = means.reshape(self.model.available.shape)
         self.reader = Reader(self.world, task.kind, task.order(self.world), (q, q.max(axis=1)))
 
     @np.errstate(all="ignore")
     def mark(self, source: Any, file: str | None, log: str) -> Mark:
-        table = self.reader.read(source, lambda table: table)
+        table = self.reader.read(with_moves_named(source, self.log.moves), lambda table: table)
         if table.kind == "policy":
             raise Refusal(
                 "It reads as a policy, and episodes are checked against values. Hand in the action "
                 "values, or if these are values, say so with --kind."
             )
         is_own = (lookalikes(self.world) == np.arange(self.model.n_states)) & ~self.model.terminal
+        is_own[self.episodes.states] = True
         counted = is_own[:, None] & (self.model.available if table.kind == "q" else True)
         # A program may have coordinates of its own, such as (x, y), and key its table by them.
-        layouts = dict.fromkeys([self.layout if self.layout in table.rows else (), ()])
-        matchers = [one for layout in layouts for one in self._matchers(table, layout, counted)]
+        ways = dict.fromkeys([self.log.layout if self.log.layout in table.rows else (), ()])
+        matchers = [
+            m for way in ways for m in self._matchers(table.by_state(way), table.kind, counted)
+        ]
         if found := self._right_learner(matchers):
             matcher, match, faults = found
             doubts = [*self._doubts(matcher, match)]
@@ -80,6 +82,11 @@ class LogMarker:
         if not model_of(self.world) and not self.task.is_given:
             notes += [Message("This world has no model, so the steps weren't checked against it.")]
         causes, given = [*self._log_faults(), *faults], matcher.given.reshape(counted.shape)
+        if self.log.stray:
+            causes, notes, found = [self.log.stray], [], None
+            match = match._replace(
+                table=match.table * np.nan, wrong=match.wrong & False, errors=np.zeros(0)
+            )
         errors = match.errors
         return Mark(
             file=file,
@@ -108,10 +115,10 @@ class LogMarker:
         """Whether the student's own table chose the actions."""
         return not self.task.is_given and self.task.policy is None
 
-    def _matchers(self, table: Table, layout: Layout, counted: Bools) -> list[Matcher]:
+    def _matchers(self, given: Floats, kind: str, counted: Bools) -> list[Matcher]:
         """State values may be the states' own means, or be read off action values."""
-        given, counted = table.by_state(layout).ravel(), counted.ravel()
-        if table.kind == "q":
+        given, counted = given.ravel(), counted.ravel()
+        if kind == "q":
             return [Matcher(self.replay, given, counted)]
         by_state = Replay(self.episodes, self.episodes.states, self.model.n_states)
         epsilons = dict.fromkeys([0.0, None, self.task.epsilon])
@@ -124,7 +131,11 @@ class LogMarker:
         if self.task.is_given:
             return
         if model_of(self.world):
-            yield from StepCheck(self.world).faults(self.episodes)
+            faults = [*(check := StepCheck(self.world)).faults(self.episodes)]
+            actions, own = self.model.actions, self.task.order(self.world)
+            if faults and (order := check.fitting_order(self.episodes)) and order != sorted(order):
+                faults += [advice.wrong_order([actions[order[a]] for a in own], actions)]
+            yield from faults
         length, lengths = self.task.length, self.episodes.lengths
         never_ends = (model := model_of(self.world)) and not model.ends.any()
         was_cut = never_ends or not self.episodes.ended[lengths.argmax()]
@@ -133,7 +144,7 @@ class LogMarker:
         starts = np.unique(self.episodes.states[self.episodes.firsts])
         if self.task.algo == "es" and len(starts) == 1 < len(np.unique(self.episodes.states)):
             text = Message(
-                "Every episode starts in {state}. Exploring starts begin at every state and action.",
+                "Every episode starts in {state}. Exploring starts begin at every pair.",
                 state=state_name(self.world, starts[0]),
             )
             yield Cause("other-learner", text)
@@ -173,7 +184,8 @@ class LogMarker:
     def _faults(self, matcher: Matcher, match: Match) -> list[Cause]:
         task, learner = self.task, match.learner
         if not self._is_asked(learner):
-            if task.algo == "basic" and learner.average == "mean" and len(self.batches) > 1:
+            has_batches = any(size < len(self.episodes) for size in self.batches)
+            if task.algo == "basic" and learner.average == "mean" and has_batches:
                 return [advice.cause("stale-counts")]
             asked = [
                 f"--{name} {value}" for name in ("visit", "algo") if (value := getattr(task, name))
@@ -219,16 +231,11 @@ class LogMarker:
             for matcher, match in islice(matches, 1):
                 found.setdefault(returns.code, (matcher, match))
         if not found:
-            text = Message(
-                "No right learner makes this table of these episodes, and no known mistake does. "
-                "Check that both are from one run and that all entries start at one number, and "
-                "then follow the entry below by hand."
-            )
             plain = [one for one in usual if one.step_size is None and self._is_asked(one)] or usual
             matches = (
                 (one, one.compared(learner, right)) for one in matchers for learner in plain[:9]
             )
-            return *min(matches, key=lambda pair: _distance(*pair)), [Cause("wrong-table", text)]
+            return *min(matches, key=lambda pair: _distance(*pair)), [advice.cause("wrong-table")]
         causes = [
             advice.wrong_gamma(match.returns.gamma, right.gamma)
             if code == "gamma"
@@ -244,11 +251,11 @@ class LogMarker:
     def _misplaced(self, table: Table, counted: Bools) -> list[Cause]:
         """The mistakes of layout that hide a right table."""
         usual = learners(VISITS, self.batches, len(self.episodes))
-        for layout in table.rows:
-            if any(
-                any(m.matches(usual, self.returns)) for m in self._matchers(table, layout, counted)
-            ):
-                return [*map(advice.cause, layout)]
+        right = self.q if table.kind == "q" else self.q.max(axis=1, keepdims=True)
+        for given, causes in readings(table, right, counted.any(axis=1), self.model.actions):
+            matchers = self._matchers(given, table.kind, counted) if causes else []
+            if any(any(one.matches(usual, self.returns)) for one in matchers):
+                return causes
         return []
 
     def _worked_out(self, matcher: Matcher, right: Match, kind: str) -> Iterator[Message]:

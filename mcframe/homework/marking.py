@@ -9,7 +9,7 @@ from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
 from mcframe.homework.diagnosis import Diagnosis
 from mcframe.homework.digits import rounding_error
-from mcframe.homework.exercise import Exercise, Task
+from mcframe.homework.exercise import Exercise, Task, idle_moves
 from mcframe.homework.impossible import impossible_policy, impossible_values
 from mcframe.homework.mark import Cause, Choices, Mark
 from mcframe.homework.mistakes import Mistakes
@@ -45,6 +45,7 @@ class Marker:
         self.unreachable = ~reachable(self.model) & ~self.model.terminal
         self.unbounded = ~np.isfinite(self.right.values) & ~self.unreachable
         self.graded = ~(self.model.terminal | self.unreachable | self.unbounded)
+        self.maskable = idle_moves(self.model) & ~self.right.best
         # The median, so that one cliff or jackpot doesn't excuse errors everywhere else.
         sizes = abs(self.right.values[self.graded])
         sizes = sizes[sizes > 0] if sizes.any() else abs(np.nan_to_num(self.right.q))
@@ -68,8 +69,8 @@ class Marker:
         if is_policy:
             # Where all actions are alike, as on an exit, none need be given.
             counted &= ~(blank & (exact > 0).all(axis=1, where=exists, keepdims=True))
-        elif table.kind == "q" and (blank | (given == 0))[counted & self.exercise.idle].all():
-            counted &= ~self.exercise.idle
+        elif table.kind == "q" and (blank | (given == 0))[counted & self.maskable].all():
+            counted &= ~self.maskable
 
         rounding = rounding_error(given).clip(max=TOLERANCE * self.scale) * (not is_policy)
         off = np.zeros(given.shape) if is_policy else abs(given - exact)

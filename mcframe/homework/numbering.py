@@ -1,21 +1,23 @@
 """Finds a log's states and actions among a world's, however the student's program numbers them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcframe._util.arrays import Ints
 from mcframe._util.errors import Refusal
+from mcframe.homework.mark import Cause
 from mcframe.homework.steps import StepCheck
+from mcframe.messages import Message
 from mcframe.storage.tables.choices import actions_counted
 from mcframe.storage.tables.entries import shown
 from mcframe.storage.tables.row_mapping import Layout, RowMapping
 from mcframe.worlds.grid import MOVES
 from mcframe.worlds.log.episodes import UNKNOWN, Episodes
 from mcframe.worlds.log.world import Logged
-from mcframe.worlds.names import Names, lookalikes
+from mcframe.worlds.names import Names, state_name
 from mcframe.worlds.world import World, sampled_of
 
 # So many steps tell one numbering from another.
@@ -23,11 +25,18 @@ TRIED_STEPS = 3000
 
 
 class Numbered(NamedTuple):
-    """The episodes in the numbers of `world`, and the `layout` of the log's own coordinates."""
+    """The episodes in the numbers of `world`.
+
+    layout  that of the log's own coordinates
+    moves   the name of each action that the log writes as a pair, such as (0, 1)
+    stray   the first step to a state that the world lacks, after which nothing can be replayed
+    """
 
     world: World
     episodes: Episodes
-    layout: Layout
+    layout: Layout = ()
+    moves: dict[Any, str] = {}  # noqa: RUF012
+    stray: Cause | None = None
 
 
 def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
@@ -43,28 +52,12 @@ def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
             found=[*map(shown, logged.controls[:20])],
             actions=list(world.model.actions[:20]),
         )
-    if sampled := sampled_of(world):
-        # Such a world has only the states that were met so far, and the log may have others.
-        own = np.arange(logged.n_states)
-        if places := [found for layout, found in states if not layout]:
-            return Numbered(world, _renumbered(logged.episodes, places[0], actions[0]), ())
-        allowed = np.full((logged.n_states, sampled.n_actions), sampled.allowed.all())
-        allowed[logged.episodes.states, actions[0][logged.episodes.actions]] = True
-        model = replace(
-            logged,
-            gamma=sampled.gamma,
-            actions=sampled.actions,
-            controls=sampled.controls,
-            allowed=allowed,
-        )
-        return Numbered(
-            replace(world, model=model), _renumbered(logged.episodes, own, actions[0]), ()
-        )
+    if sampled_of(world):
+        return _with_no_model(world, logged, states, actions[0])
     if not states:
-        names = Names.of_states(world)
-        stray = next(
-            (x for x in logged.examples[::-1] if names.find(x) is None), logged.examples[0]
-        )
+        names, starts = Names.of_states(world), logged.episodes.states[logged.episodes.firsts]
+        keys = [logged.examples[state] for state in np.unique(starts)[::-1]]
+        stray = next((key for key in keys if names.find(key) is None), keys[0])
         raise Refusal(
             "`{key}` is no state of this world.{guess:?} `mcframe check` shows the states.",
             key=shown(stray),
@@ -76,22 +69,58 @@ def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
         n = check.n_impossible(_renumbered(some, *way[1:]))
         return np.inf if n and way[0] else n, len(way[0])
 
-    layout, *numbers = min(
-        ((*state, action) for state in states for action in actions), key=n_faults
+    ways = ((*state, action) for state in states for action in actions)
+    layout, places, taken = min(ways, key=n_faults)
+    episodes = _renumbered(logged.episodes, places, taken)
+    if (is_stray := episodes.states == UNKNOWN).any():
+        return _strayed(world, logged, episodes, int(is_stray.argmax()))
+    names = {own: world.model.actions[a] for own, a in zip(logged.controls, taken, strict=True)}
+    return Numbered(world, episodes, layout, {k: names[k] for k in names if isinstance(k, tuple)})
+
+
+def _with_no_model(
+    world: World, logged: Logged, states: list[tuple[Layout, Ints]], actions: Ints
+) -> Numbered:
+    """Such a world has only the states that were met so far, and the log may have others."""
+    episodes, live = logged.episodes, sampled_of(world)
+    assert live
+    for layout, places in states:
+        if not layout and (places[episodes.states] != UNKNOWN).all():
+            return Numbered(world, _renumbered(episodes, places, actions))
+    allowed = np.full((logged.n_states, live.n_actions), live.allowed.all())
+    allowed[episodes.states, actions[episodes.actions]] = True
+    model = replace(
+        logged, gamma=live.gamma, actions=live.actions, controls=live.controls, allowed=allowed
     )
-    return Numbered(world, _renumbered(logged.episodes, *numbers), layout)
+    own = np.arange(logged.n_states)
+    return Numbered(replace(world, model=model), _renumbered(episodes, own, actions))
+
+
+def _strayed(world: World, logged: Logged, episodes: Episodes, step: int) -> Numbered:
+    text = Message(
+        "Step {step:,} of episode {episode:,} leads from {state} to `{key}`, which is no state of "
+        "this world. Check that walls and the edge of the map stop a move.",
+        step=episodes.times[step],
+        episode=np.searchsorted(episodes.offsets, step, "right"),
+        state=state_name(world, episodes.states[step - 1]),
+        key=shown(logged.examples[logged.episodes.states[step]]),
+    )
+    episodes = replace(episodes, states=episodes.states.clip(0))
+    return Numbered(world, episodes, stray=Cause("wrong-step", text))
 
 
 def _states(world: World, logged: Logged) -> Iterator[tuple[Layout, Ints]]:
-    """Each way to find all the states that were acted in. Others, such as a bust, stay UNKNOWN."""
-    mapping, acted, seen = RowMapping(world), logged.visits.any(axis=1), lookalikes(world)
+    """Each way to find the states where episodes start. Those not found, as a bust, are UNKNOWN."""
+    mapping, starts = RowMapping(world), logged.episodes.states[logged.episodes.firsts]
     ways = [mapping.by_names(logged.examples)]
     for rows in ways if sampled_of(world) else [*ways, *mapping.by_numbers(logged.examples)]:
         for layout, places in rows.items():
             # The last entry is for UNKNOWN itself.
             states = np.full(logged.n_states + 1, UNKNOWN)
-            states[places[places >= 0]] = seen[places >= 0]
-            if (states[:-1][acted] >= 0).all():
+            # States that look alike may share a row, which is then the first one's.
+            found, firsts = np.unique(places, return_index=True)
+            states[found[found >= 0]] = firsts[found >= 0]
+            if (states[starts] != UNKNOWN).all():
                 yield layout, states
 
 
@@ -104,6 +133,17 @@ def _actions(world: World, logged: Logged, order: list[int]) -> Iterator[Ints]:
     for turn in (lambda r, c: (r, c), lambda r, c: (c, r), lambda r, c: (c, -r)):
         ways.append([{turn(*move): n for move, n in moves}.get(action) for action in written])
     return (np.array(way) for way in dict.fromkeys(map(tuple, ways)) if None not in way)
+
+
+def with_moves_named(table: Any, moves: dict[Any, str]) -> Any:
+    """A dict by (state, move), or by state and then by move, with each move's name in its place."""
+    if not (moves and isinstance(table, Mapping)):
+        return table
+    if all(isinstance(row, Mapping) for row in table.values()):
+        return {s: {moves.get(a, a): q for a, q in row.items()} for s, row in table.items()}
+    if all(isinstance(key, tuple) and len(key) == 2 for key in table):
+        return {(s, moves.get(a, a)): q for (s, a), q in table.items()}
+    return table
 
 
 def _renumbered(episodes: Episodes, states: Ints, actions: Ints) -> Episodes:

@@ -59,6 +59,18 @@ class StepCheck:
             if self._outcome(step) is None
         )
 
+    def fitting_order(self, episodes: Episodes) -> list[int] | None:
+        """The action that each of the log's must stand for, if that makes every step possible."""
+        k = self.model.n_actions
+        fitting = [{*range(k)} for _ in range(k)]
+        for step in _distinct(episodes, k):
+            state, taken = divmod(step.pair, k)
+            fitting[taken] = {
+                a for a in fitting[taken] if self._outcome(step._replace(pair=state * k + a))
+            }
+        order = [a for left in fitting if len(left) == 1 for a in left]
+        return order if len({*order}) == k else None
+
     def faults(self, episodes: Episodes) -> Iterator[Cause]:
         counts: dict[int, Counter[Outcome]] = defaultdict(Counter)
         for step in _distinct(episodes, self.model.n_actions):
@@ -86,6 +98,8 @@ class StepCheck:
 
     def _of_pair(self, pair: int) -> list[tuple[Outcome, int, float]]:
         """Each outcome, the state that it arrives in and its probability. Endings come first."""
+        if pair < 0:
+            return []
         if pair not in self._outcomes:
             model, (state, action) = self.model, divmod(pair, self.model.n_actions)
             found = []
@@ -146,7 +160,7 @@ class StepCheck:
         return Message(
             "Step {step:,} of episode {episode:,} can't happen in this world. In {state}, the "
             "action {action} gave {found}, and the world gives {possible:or}. Check your step "
-            "function and its map, and the order of the actions (see --actions).",
+            "function and its map.",
             **place,
             found=self._worded(END if is_end or step.must_end else step.next_state, step.reward),
             possible=[self._worded(*outcome) for outcome in [*possible][:6]],

@@ -58,4 +58,4 @@ def _reward(total: int, dealer: int, is_natural: bool, sab: bool) -> float:
     if is_natural and sab:
         return float(dealer != NATURAL)
     dealer = min(dealer, 21)
-    return (1.5 if is_natural else 1.0) if total > dealer else -float(total < dealer)
+    return 1.5 if is_natural and total > dealer else float((total > dealer) - (total < dealer))
