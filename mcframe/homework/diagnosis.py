@@ -49,7 +49,11 @@ class Diagnosis:
         refined = [(r, self._refined(r.given, a)) for r, a in reversed(nearest.values())]
         reading, best = min(refined, key=lambda fit: self._cost(*fit))
         error, plain = self._error(reading.given, best), self.table.by_state()
-        if error > NEAR + min(self.floor, NEAR) or len(np.unique(plain[self.counted])) < FEWEST:
+        entries = finite(reading.given[self.counted])
+        is_telling = len(np.unique(entries)) >= FEWEST or (
+            error < EXACT and np.count_nonzero(entries) >= FEWEST**2
+        )
+        if error > NEAR + min(self.floor, NEAR) or not is_telling:
             return [], []
         if best.cause and best.code in INNOCENT and not self._is_beyond_learners(best, error):
             return [], [best.cause._advice] * (not reading.causes)

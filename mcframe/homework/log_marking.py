@@ -65,7 +65,7 @@ class LogMarker:
             doubts = [*self._doubts(matcher, match)]
             notes = [
                 Message(
-                    "A right learner gets this table from these episodes, by {learner}.",
+                    "The table follows from these episodes, by {learner}.",
                     learner=explaining.described(match.learner),
                 ),
                 *doubts,

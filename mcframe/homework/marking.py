@@ -33,7 +33,7 @@ ROUNDING = 1e-6
 UNDECIDED = translatable(
     "It isn't the exact answer, but right code seldom gets that from a student's number of "
     "episodes. To have the code checked, record its episodes with `env = mcframe.record(env, "
-    "'episodes.csv')` or `mcframe.write_log`, and grade with --log episodes.csv."
+    "'episodes.csv')` or `mcframe.write_log`, and grade its values with --log episodes.csv."
 )
 
 
@@ -97,8 +97,8 @@ class Marker:
         errors = off[counted & ~unvisited & (not is_policy)]
         doubts = (doubts | self.right.uncertain) & ~self.unreachable
         apart = off[exists & self.unreachable[:, None] & np.isfinite(given) & (given != 0)]
-        # A wall's blank, in a table with another layout, is no unvisited pair.
-        unvisited &= not causes
+        # Where the diagnosis explains a blank or a 0, it is no unvisited pair.
+        unvisited &= not causes and len(notes) == len(table.notes)
         notes += self._notes(unvisited, spared, doubts, apart)
         return Mark(
             file=file,

@@ -47,8 +47,8 @@ def folder_names(students: list[tuple[str, str]]) -> list[str]:
     taken: dict[str, str] = {}
     for name, number in students:
         typed = unicodedata.normalize("NFKC", f"{name[:LONGEST_FOLDER]} {number[:20]}")
-        kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in typed)
-        stem = "_".join(kept.split())[: LONGEST_FOLDER + 20] or "student"
+        kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c == "-" else " " for c in typed)
+        stem = "_".join(kept.split()).lstrip("-")[: LONGEST_FOLDER + 20] or "student"
         folder = stem = f"{stem}_" if _RESERVED.fullmatch(stem) else stem
         n = 1
         while folder.casefold() in taken:

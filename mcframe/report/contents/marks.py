@@ -207,11 +207,8 @@ def _row(marks: Marks, file: str) -> list[str]:
     if (mark := marks.marks.get(file)) is None:
         outcome = Message(OUTCOMES[marks.outcome(file)])
         return ["", str(outcome), "", "", str(marks._faults.get(file, ""))]
-    # With episodes, a right table's error is only rounding.
-    numbers = [
-        "" if n is None or (mark.log and mark.passed) else f"{n:.3g}"
-        for n in (mark.error, mark.gap)
-    ]
+    # With episodes, the error of a table that follows from them is only rounding.
+    numbers = ["" if n is None or mark.learner else f"{n:.3g}" for n in (mark.error, mark.gap)]
     causes = [
         words("or {code}", code=cause_name(c.code)) if c.is_alternative else cause_name(c.code)
         for c in mark.diagnosis
