@@ -49,7 +49,7 @@ class Truth:
     def best(self) -> Floats:
         policy = np.full(self.rewards.shape, 1 / self.rewards.shape[1])
         for _ in range(10):
-            policy = np.eye(policy.shape[1])[self.q(policy).argmax(axis=1)]
+            policy = np.eye(self.rewards.shape[1])[self.q(policy).argmax(axis=1)]
         return policy
 
     def log(self, policy: Floats, episodes: int, rng: np.random.Generator) -> Any:

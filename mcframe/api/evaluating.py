@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import PolicyLike, load_policy
+from mcframe.api.loading import PolicyLike, as_result, load_policy
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.rules import as_result
 from mcframe.api.runner import Runner
 from mcframe.api.runners import LogPath, playing_runner
 from mcframe.api.solving import EPSILON

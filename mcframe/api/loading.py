@@ -13,10 +13,12 @@ from numpy.typing import ArrayLike
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe._util.numbers import parse_number
+from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.plugin import Option
 from mcframe.results.result import Result
+from mcframe.storage import run_file
 from mcframe.storage.tables.entries import Table
-from mcframe.storage.tables.policies import from_function, whole_policy
+from mcframe.storage.tables.policies import from_function, policy_text, whole_policy
 from mcframe.storage.tables.reader import Reader
 from mcframe.worlds.policies import uniform_policy
 from mcframe.worlds.process import MAX_REWARD
@@ -33,7 +35,16 @@ def load_policy(source: PolicyLike, world: World) -> Floats:
         return uniform_policy(world.model)
     if callable(source):
         return from_function(source, world)
+    if (result := as_result(source)) and isinstance(result.estimate, LoggedEstimate):
+        # A log may lack some actions, or call them by their numbers.
+        source = policy_text(result.world, result.policy)
     return _read(source, world, "policy", whole_policy)
+
+
+def as_result(source: Any) -> Result | None:
+    if is_path(source) and run_file.is_saved_run(Path(source)):
+        return run_file.read(Path(source))[0]
+    return source if isinstance(source, Result) else None
 
 
 def load_q(source: QLike, world: World) -> float | Floats:

@@ -12,8 +12,8 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe._util.npy import read_array
-from mcframe.api.loading import is_path, load_policy
-from mcframe.api.rules import _cuts_in, as_result
+from mcframe.api.loading import as_result, is_path, load_policy
+from mcframe.api.rules import _cuts_in
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows
 from mcframe.worlds.log.world import Logged
@@ -125,16 +125,16 @@ def _of_function(choose: Callable[[Any], Any], log: Logged) -> list[Choice]:
 def _of_other_world(work: Any, log: Logged) -> list[Choice]:
     """A run's or a solution's. A log may call states and actions by their numbers from 0."""
     model, names = work.world.model, Names.of_states(work.world)
-    are_numbers = all(type(control) is int for control in log.controls)
-    actions: Sequence[Any] = originals_of(model.actions) if are_numbers else model.actions
-    if are_numbers and not all(str(action).lstrip("-").isdecimal() for action in actions):
+    actions: Sequence[Any] = model.actions
+    if _are_places(log.controls, model.n_actions, lambda n: str(n) in model.actions):
         actions = range(model.n_actions)
+    elif any(frozen(one) in log.controls for one in originals_of(actions)):
+        actions = [*map(frozen, originals_of(actions))]
+    by_place = _are_places(log.states or (), model.n_states, {*(model.states or ())}.__contains__)
     renamed = dict(zip(map(frozen, originals_of(model.actions)), actions, strict=True))
     choices: list[Choice] = []
     for label, example in zip(log.states or (), log.examples, strict=True):
-        state = names.find(label)
-        if state is None and not names.has_numbers and type(label) is int:
-            state = label if 0 <= label < model.n_states else None
+        state = cast(int, label) if by_place else names.find(label)
         if state is not None:
             choices.append(
                 {a: p for a, p in zip(actions, work.policy[state], strict=True) if p > 0}
@@ -143,6 +143,11 @@ def _of_other_world(work: Any, log: Logged) -> list[Choice]:
             can_act = sampled_of(work.world) and hasattr(work, "act")
             choices.append({renamed[frozen(work.act(example))]: 1.0} if can_act else {})
     return choices
+
+
+def _are_places(labels: Sequence[Any], size: int, is_name: Callable[[int], bool]) -> bool:
+    """Whether a log's numbers count from 0, rather than being the world's own names."""
+    return all(type(x) is int and 0 <= x < size for x in labels) and not all(map(is_name, labels))
 
 
 def _choice(given: Any, log: Logged, state: Any) -> Choice:

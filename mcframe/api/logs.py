@@ -98,7 +98,7 @@ def evaluate_log(
         lead, interval, finding = compared(found, other)
         fields |= {"difference": lead, "difference_interval": interval}
         verdict.append(finding)
-    settings = {"algo": found.estimator, "visit": visit if by_means else None, "options": {}}
+    settings = {"algo": found.estimator, "visit": visit if by_means else None}
     return Evaluation(
         world=world,
         policy=table,
@@ -107,7 +107,7 @@ def evaluate_log(
         start_state=start,
         visits=log.visits,
         **_sizes(log.episodes),
-        settings=drop_none(settings),
+        settings={**drop_none(settings), "options": {}},
         findings=Findings((*verdict, *unseen(found, len(log.episodes)))),
         **fields,
     )

@@ -25,9 +25,9 @@ def record(env: Any, path: str | os.PathLike[str]) -> Any:
     # Gymnasium's own wrappers take only its own kind.
     from gymnasium import Wrapper
 
-    recorder = Wrapper.__new__(type("Recorder", (Recorder, Wrapper), {}))
+    recorder: Any = object.__new__(type("Recorder", (Recorder, Wrapper), {}))
     Wrapper.__init__(recorder, env)
-    Recorder.__init__(recorder, env, writer)  # type: ignore[arg-type]
+    Recorder.__init__(recorder, env, writer)
     return recorder
 
 

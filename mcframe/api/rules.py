@@ -15,11 +15,9 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe._util.numbers import parse_number
-from mcframe.api.loading import is_path, load_policy, load_q
+from mcframe.api.loading import as_result, is_path, load_policy, load_q
 from mcframe.learn.settings import Rule
-from mcframe.results.acting import Actor
-from mcframe.results.result import Result
-from mcframe.storage import run_file
+from mcframe.results.acting import Actor, LogActor
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.names import key_of
 from mcframe.worlds.sampled.catalog import Catalog, label_of, with_mark
@@ -58,11 +56,9 @@ def policy_rule(source: Any, world: World) -> Rule:
     if callable(source):
         return partial(_by_function, source, known)
     if (result := as_result(source)) and sampled_of(result.world):
-        actor = Actor(result.world, result.history[-1], known.source)
-        # A run on a log may know the actions by their names.
-        names = zip(known.controls, known.actions, strict=True)
-        named = {frozen(one): name for one, name in names if frozen(one) not in actor.numbers}
-        return partial(_by_result, actor, named)
+        if isinstance(actor := result._new_actor(known.source), LogActor):
+            return partial(_by_log_result, actor, known)
+        return partial(_by_result, actor)
     if isinstance(source, Mapping) and not is_complete(known):
         return partial(_by_function, partial(_looked_up, source), known)
     if is_path(source) and (not is_complete(known) or known.bins):
@@ -90,12 +86,6 @@ def with_policys_bins(world: World, source: Any) -> World:
 
 def _known(world: World) -> Sampled:
     return cast(Sampled, world.model)
-
-
-def as_result(source: Any) -> Result | None:
-    if is_path(source) and run_file.is_saved_run(Path(source)):
-        return run_file.read(Path(source))[0]
-    return source if isinstance(source, Result) else None
 
 
 def _tabulated(rule: Rule, known: Sampled) -> Floats:
@@ -168,15 +158,25 @@ def _by_function(
     )
 
 
-def _by_result(
-    actor: Actor, named: Mapping[Any, str], state: Any, actions: Sequence[Any]
-) -> Sequence[float]:
+def _by_result(actor: Actor, state: Any, actions: Sequence[Any]) -> Sequence[float]:
     """Its probabilities where it has seen the state, and else what `act` does."""
-    actions = [named.get(frozen(one), one) for one in actions]
     own, numbers = _known(actor.world), [actor.numbers.get(frozen(one), -1) for one in actions]
     if (seen := actor.chooser.state(actor.key(own, state), sorted(numbers))) is not None:
         return [*actor.last.policy[seen, numbers]]
     return _only(actor.among(own, state, actions), actions)
+
+
+def _by_log_result(
+    actor: LogActor, known: Sampled, state: Any, actions: Sequence[Any]
+) -> Sequence[float]:
+    """The log may have called the actions by their names."""
+    own, names = (
+        _known(actor.world),
+        dict(zip(map(frozen, known.controls), known.actions, strict=True)),
+    )
+    actions = [one if one in actor.numbers else names.get(one, one) for one in map(frozen, actions)]
+    row = actor.chances(own, state, actions)
+    return [*row] if row.any() else _only(actor.among(own, state, actions), actions)
 
 
 def _rows(known: Sampled, table: Floats) -> dict[Any, Floats]:

@@ -5,27 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe.learn.snapshot import Snapshot
 from mcframe.worlds.names import Names, state_labels
 from mcframe.worlds.process import originals_of
 from mcframe.worlds.sampled.acting import Chooser
 from mcframe.worlds.sampled.sources import Simulator
-from mcframe.worlds.sampled.values import frozen
+from mcframe.worlds.sampled.values import flat, frozen
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
 
 
 class Actor:
-    """`code` is the simulator, for its `observe` and `actions`. A saved run doesn't hold it.
+    """`code` is the simulator, for its `observe` and `actions`. A saved run doesn't hold it."""
 
-    With a `seed`, actions are drawn from the policy.
-    """
-
-    def __init__(
-        self, world: World, last: Snapshot, code: object = None, seed: int | None = None
-    ) -> None:
-        self.rng = None if seed is None else np.random.default_rng(seed)
+    def __init__(self, world: World, last: Snapshot, code: object = None) -> None:
         self.world, self.last, self.sampled = world, last, sampled_of(world)
         self.controls = originals_of(world.model.actions)
         self.numbers = {frozen(control): n for n, control in enumerate(self.controls)}
@@ -51,10 +46,6 @@ class Actor:
         known = {self.numbers.get(frozen(action)): action for action in offered or ()}
         allowed = None if offered is None else sorted(n for n in known if n is not None)
         key = self.key(world, state)
-        if self.rng and (seen := self.chooser.state(key, None)) is not None:
-            actions = range(world.n_actions) if allowed is None else allowed
-            if (row := self.last.policy[seen, actions]).any():
-                return self.controls[self.rng.choice(actions, p=row / row.sum())]
         if (action := self.chooser.action(key, allowed)) is not None:
             return known.get(action, self.controls[action])
         if offered is None and key in world.keys:
@@ -69,9 +60,12 @@ class Actor:
             )
         seen = self.code.observe(state) if self.code and self.code.observe else state
         try:
-            return world.key(seen)
+            return world.key(self._as_learned(seen))
         except (TypeError, ValueError):
             raise Refusal("{state!r:.100} is no state of this world.", state=state) from None
+
+    def _as_learned(self, seen: Any) -> Any:
+        return seen
 
     def _listed(self, typed: Any, offered: Sequence[Any] | None) -> int:
         """A state of a Model is known by its label, or else by its number from 0."""
@@ -98,3 +92,32 @@ class Actor:
                 n=len(self.controls),
             )
         return [control for control, is_on in zip(self.controls, mask, strict=True) if is_on]
+
+
+class LogActor(Actor):
+    """A run on a log draws its actions, as its policy may be stochastic."""
+
+    def __init__(self, world: World, last: Snapshot, code: object, seed: int) -> None:
+        super().__init__(world, last, code)
+        self.rng = np.random.default_rng(seed)
+
+    def among(self, world: Sampled, state: Any, offered: Sequence[Any] | None) -> Any:
+        actions = self.controls if offered is None else offered
+        if (row := self.chances(world, state, actions)).any():
+            return actions[self.rng.choice(len(row), p=row)]
+        return super().among(world, state, offered)
+
+    def chances(self, world: Sampled, state: Any, actions: Sequence[Any]) -> Floats:
+        """All are 0 if the log never met the state, or the policy takes none of these there."""
+        if (seen := self.chooser.state(self.key(world, state), None)) is None:
+            return np.zeros(len(actions))
+        numbers = [self.numbers.get(frozen(action), -1) for action in actions]
+        row = np.append(self.last.policy[seen], 0)[numbers]
+        return np.asarray(row / (row.sum() or 1))
+
+    def _as_learned(self, seen: Any) -> Any:
+        """A log knows a state by its parts. A dict or a DataFrame's row may name their columns."""
+        axes = self.world.model.axes
+        if axes and hasattr(seen, "keys") and {*axes} <= {*seen.keys()}:
+            seen = [seen[axis] for axis in axes]
+        return parts[0] if len(parts := flat(seen)) == 1 else parts

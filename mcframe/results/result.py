@@ -11,7 +11,7 @@ import numpy as np
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.display import Hooks, Pictured
 from mcframe.judge.exact.grade import Grade
-from mcframe.judge.logged.held_out import SAFE
+from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.judge.sampled.estimate import Estimate
 from mcframe.learn.snapshot import Snapshot
 from mcframe.learn.tables import Tables
@@ -19,7 +19,7 @@ from mcframe.learn.tracing import Round
 from mcframe.messages import Finding, sentences
 from mcframe.messages.languages import for_programs
 from mcframe.results import fields
-from mcframe.results.acting import Actor
+from mcframe.results.acting import Actor, LogActor
 from mcframe.results.series import History, Trace
 from mcframe.worlds.world import World
 
@@ -128,17 +128,21 @@ class Result(Pictured, fields.OfWorld):
         """
         if world is not None or "_actor" not in vars(self):
             code = getattr(getattr(world, "model", None), "source", world)
-            seed = self.settings.get("seed", 0) if self.settings["algo"] == SAFE else None
-            vars(self)["_actor"] = Actor(self.world, self.history[-1], code, seed)
+            vars(self)["_actor"] = self._new_actor(code)
         return vars(self)["_actor"](state, mask)
+
+    def _new_actor(self, code: object) -> Actor:
+        if isinstance(self.estimate, LoggedEstimate):
+            return LogActor(self.world, self.history[-1], code, self.settings["seed"])
+        return Actor(self.world, self.history[-1], code)
 
     @property
     def greedy_policy(self) -> Floats:
         """`greedy` as probabilities, which is the policy that `act` follows.
 
-        A safe run on a log follows `policy`, which is stochastic where it keeps to the logged one.
+        A run on a log follows `policy`, which is stochastic where it keeps to the logged one.
         """
-        if self.settings["algo"] == SAFE:
+        if isinstance(self.estimate, LoggedEstimate):
             return self.policy
         return one_hot(self.greedy, self.q.shape[1]).astype(np.float64)
 

@@ -27,7 +27,10 @@ def safely_improved(
         is_even = np.arange(len(episodes)) % 2 == 0
         half, rest = episodes.only(is_even), LogModel(episodes.only(~is_even), shape, gamma)
         # These weights undo the logging policy's use of what the states hide.
-        weights = logged[half.states, half.actions] / half.probabilities
+        weights = (
+            logged[half.states, half.actions]
+            / episodes.probabilities[np.repeat(is_even, episodes.lengths)]
+        )
         proposed = _iterated(LogModel(half, shape, gamma, weights), logged)
         old = logged_value(world, Values(rest, logged)).estimated
         # A smaller step has more even weights, so its gain may show where the whole one's doesn't.

@@ -47,9 +47,8 @@ class LogModel:
 
     def by_pair(self, amounts: Floats) -> Floats:
         """From an amount for each outcome, each pair's mean."""
-        return np.bincount(self.outcome_pairs, self.chances * amounts, self.size).reshape(
-            self.shape
-        )
+        means = np.bincount(self.outcome_pairs, self.chances * amounts, self.size)
+        return np.asarray(means, np.float64).reshape(self.shape)
 
     def per_episode(self, states: Ints, weights: Floats | None = None) -> Floats:
         return np.bincount(states, weights, self.shape[0]) / len(self.episodes)
@@ -100,7 +99,7 @@ class Values:
             self.endless = closed_classes(onward(), ending + self.unknown > 0) >= 0
             flows[self.endless[counts.state]], self.unknown[self.endless] = 0, 1
         self._solver = Solver(onward(), 1 - gamma + gamma * (ending + self.unknown))
-        known = self._solver(np.bincount(counts.state, flows * counts.mean, n))
+        known = self._solver(np.bincount(counts.state, flows * counts.mean, n).astype(np.float64))
         self.lost = self._solver(self.unknown)
         met = model.samples.sum(axis=1)
         self.usual = float(met @ known / max(met @ (1 - self.lost), 1e-9))
@@ -145,8 +144,10 @@ class Values:
         """
         model, n, halves = self.model, self.model.samples, self.model.episodes.halves
         found = np.zeros(model.shape)
-        for bit in range(0 if halves is None else int(halves.max()).bit_length()):
-            half = np.bitwise_and(halves, 1 << bit) > 0
+        if halves is None:
+            return found
+        for bit in range(int(halves.max()).bit_length()):
+            half = (halves >> bit) % 2 == 1
             upper, total = (
                 np.bincount(model.pairs[half], amounts, model.size).reshape(model.shape)
                 for amounts in (None, self.residuals[half])

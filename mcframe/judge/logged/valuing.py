@@ -46,7 +46,7 @@ class Valued(NamedTuple):
 def logged_value(world: World, values: Values) -> Valued:
     """The mean return. `values` are the logged policy's, and only complete the cut episodes."""
     model, episodes = values.model, values.model.episodes
-    cut, tails = ~episodes.ended, model.gamma**episodes.lengths
+    cut, tails = ~episodes.ended, model.gamma ** episodes.lengths.astype(np.float64)
     lasts = model.next_states[episodes.lasts[cut]]
     if lack := _lack(world, values, model.per_episode(lasts, tails[cut])):
         return Valued(None, (lack,))

@@ -90,6 +90,9 @@ class Columns:
         parts, name = self.parts(names), str(names[0])
         if len(parts) > 1:
             raise Refusal("`{name}` must be one number in each row.", name=name)
+        if pd.api.types.is_string_dtype((column := self.frame[names[0]]).dtype):
+            is_debit = column.astype(str).str.match(r"\s*\([^,]*\)").to_numpy(bool)[self.order]
+            self.check(is_debit, Message("`{name}` is in brackets. Write a minus sign.", name=name))
         if parts[0].dtype != object:
             return parts[0].astype(np.float64, copy=False)
         codes, cells = pd.factorize(parts[0])

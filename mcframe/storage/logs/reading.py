@@ -41,8 +41,7 @@ def open_log(log: Log) -> Logged:
     reward_names = columns.find("reward", True)
     offsets, ended = parted(columns)
     rewards, probabilities = _rewards(columns, reward_names), _probabilities(columns)
-    actions, controls = _numbered([p for name in action_names for p in columns.filled(name)])
-    controls = [control if len(control) > 1 else control[0] for control in controls]
+    actions, controls = _actions([p for name in action_names for p in columns.filled(name)])
     seen = [_whole(part) for name in state_names for part in columns.filled(name)]
     seen = seen or [np.zeros(columns.rows, np.int8)]
     known, after = _last_observations(columns, state_names, seen, offsets[1:] - 1)
@@ -106,6 +105,19 @@ def _columns(log: Log) -> Columns:
     ):
         raise Refusal("A log needs from 1 to {most:,} rows.", most=MOST_ROWS)
     return columns
+
+
+def _actions(parts: list[Part]) -> tuple[Ints, list[Any]]:
+    """Words that differ only in letter case are one action, in its commonest spelling."""
+    numbers, rows = _numbered(parts)
+    keys = [
+        tuple(x.casefold() if isinstance(x, str) and len(x) > 1 else x for x in row) for row in rows
+    ]
+    if len(set(keys)) < len(keys):
+        commonest = {keys[n]: n for n in np.bincount(numbers).argsort(kind="stable")}
+        kept, renumbered = np.unique([commonest[key] for key in keys], return_inverse=True)
+        numbers, rows = renumbered.astype(np.int32)[numbers], [rows[n] for n in kept]
+    return numbers, [row if len(row) > 1 else row[0] for row in rows]
 
 
 def _rewards(columns: Columns, names: list[Any]) -> Floats:

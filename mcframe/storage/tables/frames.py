@@ -57,13 +57,8 @@ def read_frame(path: Path, most_bytes: int) -> Frame:
             )
         elif kind:
             raise Refusal(OTHER_KIND, kind=binary_kind(head))
-        elif head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{"):
-            options = {"dtype": False, "convert_dates": False, "precise_float": True}
-            # In one piece, it would take ten times the file's size in memory.
-            with pd.read_json(
-                path, lines=True, chunksize=50_000, encoding="utf-8-sig", **options
-            ) as pieces:
-                frame = pd.concat(pieces, ignore_index=True)
+        elif json := re.match(rb"(?:\xef\xbb\xbf)?\s*(\[\s*)?\{", head):
+            frame = _read_json(path, is_list=bool(json[1]))
         else:
             frame, first_line = _read_csv(path, head)
     frame.columns = [str(name).strip() for name in frame.columns]
@@ -99,6 +94,22 @@ def _read_csv(path: Path, head: bytes) -> tuple[Frame, int]:
         if pd.api.types.infer_dtype(frame[name]).startswith("mixed"):
             frame[name] = frame[name].astype(str).where(frame[name].notna())
     return frame, line + 1
+
+
+def _read_json(path: Path, is_list: bool) -> Frame:
+    import pandas as pd
+
+    options = {
+        "dtype": False,
+        "convert_dates": False,
+        "precise_float": True,
+        "encoding": "utf-8-sig",
+    }
+    if is_list:
+        return pd.read_json(path, **options)
+    # In one piece, the lines would take many times their size in memory.
+    with pd.read_json(path, lines=True, chunksize=50_000, **options) as pieces:
+        return pd.concat(pieces, ignore_index=True)
 
 
 def _read_parquet(path: Path, most_bytes: int) -> Frame:

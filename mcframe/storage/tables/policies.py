@@ -98,6 +98,11 @@ def _outcomes(model: Model, pair: int) -> tuple[Any, ...]:
 
 
 def write_policy(path: Path, world: World, policy: Floats) -> None:
+    with files.replacing(path) as file:
+        file.write(policy_text(world, policy).encode("utf-8-sig", "backslashreplace"))
+
+
+def policy_text(world: World, policy: Floats) -> str:
     """As CSV: the parts of a state, its action and, unless every choice is sure, its probability.
 
     A state whose row is blank or zeros is left out.
@@ -110,8 +115,7 @@ def write_policy(path: Path, world: World, policy: Floats) -> None:
     for state, action in np.argwhere(policy > 0).tolist():
         chance = [] if is_sure else [float(policy[state, action])]
         writer.writerow([*map(inert, (*cells[state], model.actions[action])), *chance])
-    with files.replacing(path) as file:
-        file.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
+    return text.getvalue()
 
 
 def _state_columns(world: World) -> tuple[Sequence[str], list[tuple[Any, ...]]]:

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe import InputError, Log, run
+from mcframe import InputError, Log, evaluate, run
+from mcframe.plugin import Algorithm
 from tests.judge.logged.samples import clinic, codes, covers, table_of, two_steps
+from tests.support import gambler
 
 
 def test_it_takes_a_clearly_better_action():
@@ -99,3 +101,57 @@ def test_a_saved_run_acts_and_holds_no_rows(cli):
     assert "that nothing was learned from" in cli("show r.mc").words
     with pytest.raises(InputError, match="learned from a log"):
         mcframe.resume("r.mc")
+
+
+def test_a_state_may_be_a_row_with_named_columns():
+    table = clinic(3000)
+    table["reward"] = 1.0 * ((table.action == "treat") == (table.risk > 0.5))
+    result = run(Log(table, state=["risk", "age"], episode="row"))
+    assert result.act((0.1, 80)) == result.act({"age": 80, "risk": 0.1}) == "wait"
+    assert result.act(table[table.risk > 0.9].iloc[0]) == "treat"
+
+
+def recorded(world):
+    """`make_env` calls states and actions by their numbers from 0."""
+    env, rng = mcframe.record(mcframe.make_env(world), "log.jsonl"), np.random.default_rng(0)
+    for seed in range(1500):
+        info, is_over = env.reset(seed=seed)[1], False
+        while not is_over:
+            _, _, is_over, _, info = env.step(rng.choice(np.flatnonzero(info["action_mask"])))
+    env.close()
+    return "log:log.jsonl"
+
+
+def test_a_worlds_policy_is_valued_in_a_log_that_counts_from_0():
+    best = mcframe.solve(world := gambler(goal=4, heads=0.9))
+    assert evaluate(recorded(world), best).start_value == pytest.approx(best.start_value, abs=0.02)
+
+
+def test_a_policy_from_such_a_log_is_valued_in_the_world():
+    moves = (
+        {"low": [(1, "b", 0)], "high": [(1, "b", 1)]},
+        {"low": [(1, "c", 2)], "high": [(1, "c", 0)]},
+    )
+    world = mcframe.Model.from_outcomes(
+        dict(zip("abc", [*moves, {}], strict=True)), gamma=1, start="a"
+    )
+    assert evaluate(world, run(recorded(world))).start_value == 3
+
+
+def test_a_plugin_replays_the_log_unless_it_chooses():
+    def follow(run):
+        g = 0.0
+        for t in reversed(range(run.rollout())):
+            g = run.gamma * g + run.rewards[t]
+            run.average(t, g)
+        run.improve()
+
+    def choose(run):
+        run.rollout(0, 0)
+
+    table = two_steps(50)
+    settings = {"exact": False, "episodes": 50, "interpret": True, "average": "mean"}
+    result = run(Log(table), algo=Algorithm("follow", follow, "Follows"), **settings)
+    assert result.q[1] == pytest.approx(table[1::2].groupby("action").reward.mean().to_numpy())
+    with pytest.raises(InputError, match="chooses its own starts or actions"):
+        run(Log(table), algo=Algorithm("choose", choose, "Chooses"), **settings)

@@ -1,3 +1,5 @@
+import io
+
 import gymnasium
 import numpy as np
 import pandas as pd
@@ -48,6 +50,7 @@ SAVED = {
     "bom and title": "\ufeffMy log\n\n" + CLEAN,
     "index and extra": "\n".join([f",{HEAD},x", *(f"{n},{row},y" for n, row in enumerate(ROWS))]),
     "shuffled": "\n".join([HEAD, *(ROWS[n] for n in (3, 1, 2, 0))]),
+    "one action in capitals": CLEAN.replace("1,a,go", "1,a,GO"),
     "ones": CLEAN.replace("true", "1").replace("false", "0"),
     "empty rows": CLEAN + ",,,,,,,,\n",
     "no episode": "\n".join(line.partition(",")[2] for line in CLEAN.splitlines()),
@@ -62,6 +65,11 @@ def test_a_log_as_people_save_it(opened, text):
     assert world.model.terminal.tolist() == [False, False, True]
 
 
+def test_a_list_of_json_records(opened):
+    records = pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", indent=2)
+    assert steps_of(opened(records)) == STEPS
+
+
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
@@ -69,6 +77,7 @@ def test_a_log_as_people_save_it(opened, text):
         ("-2", "", "Row 4: `reward` is blank"),
         ("-2", "nan", "Row 4: `reward` is blank"),
         ("-2", "much", "Row 4: `reward` can't be 'much'"),
+        ("-2", "(2)", "Row 4: `reward` is in brackets"),
         ("0.25", "0", "Row 3: `probability` must be above 0"),
         ("0.75", "1.5", "Row 4: `probability`"),
         ("2,1,a", "2,0,a", "Row 5: its episode has this step twice"),
