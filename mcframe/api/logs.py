@@ -95,7 +95,7 @@ def evaluate_log(
             if _is_logged(against)
             else policy_value(world, theirs, estimator)
         )
-        lead, interval, finding = compared(found, other)
+        lead, interval, finding = compared(found, other, _is_logged(against))
         fields |= {"difference": lead, "difference_interval": interval}
         verdict.append(finding)
     settings = {"algo": found.estimator, "visit": visit if by_means else None}

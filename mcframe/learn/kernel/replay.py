@@ -12,8 +12,6 @@ from mcframe.learn.kernel.rng import Rng
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.process import GOES_ON
 
-CHOOSES = "it chooses its own starts or actions, and a log has only those that were taken"
-
 
 class ReplaySampler:
     """The episodes in their order, again and again. Each array but `firsts` is by step."""
@@ -37,7 +35,7 @@ class ReplaySampler:
 
     def start(self, state: int) -> int:
         if state != ANY:
-            raise PluginError(CHOOSES)
+            raise PluginError("it chooses its own starts, and a log has only those that happened")
         self.first = int(self.firsts[self.played % len(self.firsts)])
         self.row, self.fate = self.first, GOES_ON
         self.played += 1
@@ -46,7 +44,9 @@ class ReplaySampler:
     def step(self, pair: int) -> tuple[int, float, int]:
         row = self.row
         if pair != self.pairs[row]:
-            raise PluginError(CHOOSES)
+            raise PluginError(
+                "it chooses its own actions, and a log has only those that were taken"
+            )
         self.row, self.fate = row + 1, int(self.fates[row])
         return int(self.next_states[row]), self.rewards[row], self.fate
 

@@ -16,7 +16,8 @@ from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.results.solution import Solution
 from mcframe.worlds.policies import epsilon_greedy
-from mcframe.worlds.world import model_of
+from mcframe.worlds.process import Gives
+from mcframe.worlds.world import logged_of, model_of, require
 
 PATHS = Option(
     "paths", None, "Show this many sample episodes of the policy.", type=int, low=0, high=100
@@ -53,6 +54,8 @@ def extras(thing: HasPolicy, layout: Layout, asked: Asked, has_outcomes: bool = 
 def sample_paths(thing: HasPolicy, n: int) -> tuple[str, list[Episode]]:
     """A title, and the episodes."""
     world, title = thing.world, words("Sample episodes")
+    if logged_of(world):
+        require(world, Gives.PLAY)
     if isinstance(thing, Solution):
         if thing.horizon is not None:
             title = words("Sample episodes, keeping to the first step's policy")
@@ -73,7 +76,7 @@ def _action_values(thing: HasPolicy, layout: Layout) -> ActionValues:
         return ActionValues(layout, words("Learned action values"), q)
     if thing.q is None:
         raise Refusal(
-            "{name} can only be played, so it has no exact action values for --q. `run --q` shows "
+            "{name} has no model, so it has no exact action values for --q. `run --q` shows "
             "learned ones.",
             name=thing.world.name,
         )

@@ -6,8 +6,9 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.messages import Message, words
-from mcframe.report.blocks import Report, Table, Text
-from mcframe.report.naming import action_list
+from mcframe.report.blocks import Medium, Only, Policy, Report, States, Table, Text
+from mcframe.report.layout import layout_of
+from mcframe.report.naming import action_list, likeliest
 from mcframe.results.result import Result
 from mcframe.worlds.log.world import Logged
 from mcframe.worlds.names import state_label, state_names
@@ -83,6 +84,10 @@ def of_log(world: World, log: Logged) -> Report:
     )
     if (len(states), len(actions)) != log.visits.shape:
         yield Text(words("These are the commonest states and actions. --json has them all."))
+    shares = log.visits / log.visits.sum(axis=1, keepdims=True).clip(1)
+    policy = Policy(words("Likeliest actions"), likeliest(shares) & (shares > 0), shares)
+    layout = layout_of(world, shares, log.visits)
+    yield Only(Medium.GRAPHIC, [States(layout, [policy], samples=log.visits)])
 
 
 def learned_from(result: Result) -> str:

@@ -4,6 +4,7 @@ import pytest
 import mcframe
 from mcframe import InputError, Log, evaluate
 from tests.judge.logged.samples import clinic, codes, covers, table_of, two_steps
+from tests.support import panel
 
 RIGHT = {"a": "right", "b": "right"}
 ESTIMATORS = ["model", "ordinary", "weighted", "per-decision", "doubly-robust"]
@@ -116,6 +117,7 @@ def test_the_command_takes_a_file_for_each(cli, tmp_path):
     [checked] = cli("check log:log.csv --json").json["worlds"]
     assert (checked["episodes"], checked["lengths"]["max"]) == (2000, 2)
     assert np.sum(checked["visits"], axis=1).tolist() == [2000, 2000]
+    assert panel(mcframe.load_world("log:log.csv").plot(), "Samples").has_data()
     assert "It covers 4 of 4 pairs" in cli("check log:log.csv").words
 
 
@@ -126,6 +128,7 @@ def test_the_command_takes_a_file_for_each(cli, tmp_path):
         ("evaluate log:log.csv uniform --algo td", "is one of model"),
         ("evaluate log:log.csv logged --start b", "in which some episode began"),
         ("evaluate log.csv uniform", "log:log.csv"),
+        ("evaluate log:log.csv logged --paths 2", "is a log"),
         ("solve log:log.csv", "is a log"),
         ("compare log:log.csv", "is a log"),
         ("run log:log.csv --steps 9 --log-to other.csv", "is a log"),

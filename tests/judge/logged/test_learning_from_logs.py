@@ -153,5 +153,5 @@ def test_a_plugin_replays_the_log_unless_it_chooses():
     settings = {"exact": False, "episodes": 50, "interpret": True, "average": "mean"}
     result = run(Log(table), algo=Algorithm("follow", follow, "Follows"), **settings)
     assert result.q[1] == pytest.approx(table[1::2].groupby("action").reward.mean().to_numpy())
-    with pytest.raises(InputError, match="chooses its own starts or actions"):
+    with pytest.raises(InputError, match="chooses its own starts"):
         run(Log(table), algo=Algorithm("choose", choose, "Chooses"), **settings)
