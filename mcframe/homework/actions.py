@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, Ints, owners
+from mcframe._util.arrays import Bools, Floats, Ints, owners
 from mcframe.homework import advice
 from mcframe.homework.exercise import Task, idle_moves
 from mcframe.homework.mark import Cause
@@ -61,13 +61,12 @@ class ActionCheck:
         self, world: World, task: Task, replay: Replay, match: Match, share: float
     ) -> None:
         self.world, self.replay, self.match, self.share = world, replay, match, share
-        self.must_explore, is_greedy = task.algo == "egreedy", task.algo in ("basic", "es")
+        self.must_explore = task.algo == "egreedy"
+        is_greedy = task.algo == "es" or match.learner.batch
         self.epsilon = 0.0 if task.epsilon is None and is_greedy else task.epsilon
-        self.episodes, self.available = replay.episodes, world.model.available
+        self.episodes, self.available = replay.episodes, considered(world, replay.episodes)
         self.episode_of = owners(self.episodes.offsets)
         self.counts = _counts(self.episodes, self.available.shape)
-        if (model := model_of(world)) and not self.counts[idle := idle_moves(model)].any():
-            self.available = self.available & ~idle
 
     def faults(self, batches: list[int]) -> Iterator[Cause]:
         batch = self.match.learner.batch or 1
@@ -216,6 +215,17 @@ class ActionCheck:
         lasts = np.zeros(groups.max() + 1, np.int64)
         np.maximum.at(lasts, groups, numbers)
         return lasts[groups] + 1
+
+
+def considered(world: World, episodes: Episodes) -> Bools:
+    """The actions that the program chose among. It may ignore the world's mask, or add to it."""
+    available, taken = world.model.available, np.zeros(world.model.available.shape, np.bool_)
+    taken[episodes.states, episodes.actions] = True
+    if (taken & ~available).any():
+        return available | ~world.model.terminal[:, None]
+    if (model := model_of(world)) and not taken[idle := idle_moves(model)].any():
+        return available & ~idle
+    return available
 
 
 def _counts(episodes: Episodes, shape: tuple[int, ...]) -> Ints:

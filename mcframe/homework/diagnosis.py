@@ -99,15 +99,11 @@ class Diagnosis:
             )
             answers.append(self._refined(given, cut))
         errors = [self._error(given, answer) for answer in answers]
-        known = self.counted & np.isfinite(given)
-        exact = self.right.table(self.kind)[known]
+        mine, exact = finite(given[self.counted]), self.right.table(self.kind)[self.counted]
         if suspect.code == "late-reward":
-            return min(*errors, float(np.std(given[known] - exact)) / self.scale)
+            return min(*errors, float(np.std(mine - exact)) / self.scale)
         terms = np.column_stack([exact, np.ones_like(exact)])
-        return min(
-            *errors,
-            _rms(given[known] - terms @ np.linalg.lstsq(terms, given[known])[0]) / self.scale,
-        )
+        return min(*errors, _rms(mine - terms @ np.linalg.lstsq(terms, mine)[0]) / self.scale)
 
     def _error(self, given: Floats, answer: Answer) -> float:
         """A blank counts as 0."""

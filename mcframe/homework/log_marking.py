@@ -10,7 +10,7 @@ import numpy as np
 from mcframe._util.arrays import Bools, Floats
 from mcframe._util.errors import Refusal
 from mcframe.homework import advice, explaining
-from mcframe.homework.actions import ActionCheck, policy_faults
+from mcframe.homework.actions import ActionCheck, considered, policy_faults
 from mcframe.homework.exercise import Task
 from mcframe.homework.layouts import readings
 from mcframe.homework.mark import Cause, Mark
@@ -38,7 +38,10 @@ class LogMarker:
         pairs = episodes.states * self.model.n_actions + episodes.actions
         self.replay = Replay(episodes, pairs, self.model.available.size)
         self.returns = right_returns(episodes, self.model.gamma)
+        self.available = considered(self.world, episodes)
         self.batches = batch_sizes(pairs[episodes.firsts])
+        usual = learners(VISITS, self.batches, len(episodes))
+        self.usual = sorted(usual, key=self._is_asked, reverse=True)
         # Where an array's axes could be read in two ways, any right table tells which is meant.
         means = self.replay.table(Learner("first", "mean"), self.returns.values)[0]
         self.q = q = means.reshape(self.model.available.shape)
@@ -54,13 +57,20 @@ class LogMarker:
             )
         is_own = (lookalikes(self.world) == np.arange(self.model.n_states)) & ~self.model.terminal
         is_own[self.episodes.states] = True
-        counted = is_own[:, None] & (self.model.available if table.kind == "q" else True)
+        counted = is_own[:, None] & (self.available if table.kind == "q" else True)
         # A program may have coordinates of its own, such as (x, y), and key its table by them.
         ways = dict.fromkeys([self.log.layout if self.log.layout in table.rows else (), ()])
         matchers = [
             m for way in ways for m in self._matchers(table.by_state(way), table.kind, counted)
         ]
-        if found := self._right_learner(matchers):
+        found = self._right_learner(matchers)
+        # Whole numbers that a mistake gives exactly may also be a right table, rounded.
+        if found and found[1].errors.max(initial=0) > 0.05:
+            mistaken = self._mistaken(matchers).values()
+            found = (
+                None if any(match.errors.max(initial=0) < 1e-6 for _, match in mistaken) else found
+            )
+        if found:
             matcher, match, faults = found
             doubts = [*self._doubts(matcher, match)]
             notes = [
@@ -123,8 +133,7 @@ class LogMarker:
         by_state = Replay(self.episodes, self.episodes.states, self.model.n_states)
         epsilons = dict.fromkeys([0.0, None, self.task.epsilon])
         return [Matcher(by_state, given, counted)] + [
-            Matcher(self.replay, given, counted, self.model.available, epsilon)
-            for epsilon in epsilons
+            Matcher(self.replay, given, counted, self.available, epsilon) for epsilon in epsilons
         ]
 
     def _log_faults(self) -> Iterator[Cause]:
@@ -154,15 +163,14 @@ class LogMarker:
 
     def _right_learner(self, matchers: list[Matcher]) -> tuple[Matcher, Match, list[Cause]] | None:
         """Several may make this table. It is right if one of them also takes these actions."""
-        usual = sorted(
-            learners(VISITS, self.batches, len(self.episodes)), key=self._is_asked, reverse=True
-        )
-        unusual = [one for one in usual if one.step_size == 0.1]
+        unusual = [one for one in self.usual if one.step_size == 0.1]
         found = None
         for is_fitted in (False, True):
             for matcher in matchers:
                 tried = (
-                    [matcher.fitted(one, self.returns) for one in unusual] if is_fitted else usual
+                    [matcher.fitted(one, self.returns) for one in unusual]
+                    if is_fitted
+                    else self.usual
                 )
                 for match in matcher.matches(tried, self.returns):
                     if found and not self._is_asked(match.learner):
@@ -211,8 +219,8 @@ class LogMarker:
                 n=n,
             )
 
-    def _mistake(self, matchers: list[Matcher]) -> tuple[Matcher, Match, list[Cause]]:
-        """The nearest right learner, and the mistakes that give the table."""
+    def _mistaken(self, matchers: list[Matcher]) -> dict[str, tuple[Matcher, Match]]:
+        """By code, the mistakes that give the table."""
         n, right = len(self.episodes), self.returns
         batches = [size for size in self.batches if n % size == 0] or self.batches
         usual = learners(VISITS, batches, n)
@@ -230,8 +238,15 @@ class LogMarker:
             matches = ((one, match) for one in matchers for match in one.matches(tried, returns))
             for matcher, match in islice(matches, 1):
                 found.setdefault(returns.code, (matcher, match))
-        if not found:
-            plain = [one for one in usual if one.step_size is None and self._is_asked(one)] or usual
+        return found
+
+    def _mistake(self, matchers: list[Matcher]) -> tuple[Matcher, Match, list[Cause]]:
+        """The nearest right learner, and the causes."""
+        right = self.returns
+        if not (found := self._mistaken(matchers)):
+            plain = [
+                one for one in self.usual if not one.step_size and self._is_asked(one)
+            ] or self.usual
             matches = (
                 (one, one.compared(learner, right)) for one in matchers for learner in plain[:9]
             )
@@ -250,11 +265,10 @@ class LogMarker:
 
     def _misplaced(self, table: Table, counted: Bools) -> list[Cause]:
         """The mistakes of layout that hide a right table."""
-        usual = learners(VISITS, self.batches, len(self.episodes))
         right = self.q if table.kind == "q" else self.q.max(axis=1, keepdims=True)
         for given, causes in readings(table, right, counted.any(axis=1), self.model.actions):
             matchers = self._matchers(given, table.kind, counted) if causes else []
-            if any(any(one.matches(usual, self.returns)) for one in matchers):
+            if any(any(one.matches(self.usual, self.returns)) for one in matchers):
                 return causes
         return []
 

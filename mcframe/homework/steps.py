@@ -104,7 +104,9 @@ class StepCheck:
             model, (state, action) = self.model, divmod(pair, self.model.n_actions)
             found = []
             for twin in (state, *self.twins.get(state, ())):
-                own = twin * model.n_actions + action
+                # `make_env` takes a state's first action in place of one that it lacks.
+                allowed = model.available[twin]
+                own = twin * model.n_actions + (action if allowed[action] else allowed.argmax())
                 for n in range(*model.offsets[own : own + 2]):
                     arrival = int(self.seen_as[model.next_state[n]])
                     outcome = END if model.ends[n] else arrival, float(model.reward[n])
@@ -152,8 +154,7 @@ class StepCheck:
         if not possible:
             return Message(
                 "Step {step:,} of episode {episode:,} takes the action {action} in {state}, where "
-                "this world has no such action. Check that an episode stops when it ends, and "
-                "that walls and masks are obeyed.",
+                "episodes end. Check that your loop stops there.",
                 **place,
             )
         is_end = step.is_last and episodes.ended[episode - 1] and step.next_state == UNKNOWN

@@ -163,7 +163,7 @@ def test_every_finite_space(space, disguise, labels):
     assert world.states == tuple(labels)
     player = world.player()
     player.reset(0)
-    assert [player.step(a)[0] for a in range(len(world.actions))] == list(range(len(labels)))
+    assert [player.step(a)[0] for a in range(len(world.actions))] == [*range(len(world.states))]
 
 
 class Old(Echo):

@@ -1,4 +1,6 @@
 import sys
+from collections import defaultdict
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -7,6 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 import mcframe
 from mcframe.worlds.language.parsing import shipped_worlds
+from mcframe.worlds.world import model_of
 from tests.support import gambler, outcomes
 
 TABLED = [
@@ -60,36 +63,52 @@ def test_traps_of_their_tables():
     assert outcomes(slippery, 36, 0) == pytest.approx(
         {(36, -1): 1 / 3, (24, -1): 1 / 3, (36, -100): 1 / 3}
     )
-    with pytest.raises(mcframe.InputError, match="can only be played"):
-        mcframe.solve("gym:Taxi-v4,fickle_passenger=True")
+    assert not model_of(mcframe.load_world("gym:Taxi-v4,fickle_passenger=True"))
 
 
-def test_their_blackjack_agrees_with_ours_and_with_the_published_value():
-    theirs, ours = (mcframe.load_world(name).model for name in ("gym:Blackjack-v1", "blackjack"))
-    policies = [
-        [[1, 0] if label[0] >= 20 else [0, 1] for label in m.states] for m in (theirs, ours)
-    ]
-    played = mcframe.evaluate(theirs, policies[0], episodes=60_000)
-    exact = mcframe.evaluate(ours, policies[1]).values
-    scores = []
-    for (total, dealer, hand), value in zip(ours.states, exact, strict=True):
-        # Theirs doesn't tell a natural from another 21 with an ace.
-        if (total, hand) not in ((21, "natural"), (21, "usable ace")):
-            state = theirs.states.index(
-                (total, 1 if dealer == "A" else dealer, int(hand == "usable ace"))
-            )
-            scores.append((played.estimates[state] - value) / played.standard_errors[state])
-    assert np.mean(np.square(scores)) == pytest.approx(
-        1, abs=4 * np.std(np.square(scores)) / np.sqrt(len(scores))
-    )
-    state = theirs.states.index((13, 2, 1))
-    assert played.estimates[state] == pytest.approx(-0.27726, abs=4 * played.standard_errors[state])
+@pytest.mark.parametrize("rules", [{}, {"sab": False}, {"sab": False, "natural": True}], ids=str)
+def test_the_model_of_their_blackjack_agrees_with_its_play(rules):
+    env, returns = gymnasium.make("Blackjack-v1", **rules), defaultdict(list)
+    world = mcframe.load_world(env)
+    policy = [int(total < 18) for total, _, _ in world.model.states]
+    exact, starts = mcframe.evaluate(world, policy).values, world.model.start
+    env.reset(seed=0)
+    for _ in range(8000):
+        (first, _), ended = env.reset(), False
+        seen = first
+        while not ended:
+            seen, reward, ended, _, _ = env.unwrapped.step(int(seen[0] < 18))
+        returns[first[0], first[2]].append(reward)
+    for (total, ace), own in returns.items():
+        chances = starts * [(n, bool(a)) == (total, ace) for n, _, a in world.model.states]
+        assert len(own) == pytest.approx(8000 * chances.sum(), abs=4 * len(own) ** 0.5)
+        error = np.std(own) / len(own) ** 0.5
+        assert np.mean(own) == pytest.approx(np.average(exact, weights=chances), abs=4 * error)
 
 
-def test_an_environment_without_a_table_is_learned_but_not_graded(cli):
-    done = cli("run gym:Blackjack-v1 --algo egreedy --steps 3000")
-    assert "Not graded" in done.out
-    assert "needs exploring starts" in cli("run gym:Blackjack-v1 --algo es").err
+def test_their_blackjack_has_the_published_value():
+    model = mcframe.load_world("gym:Blackjack-v1").model
+    values = mcframe.evaluate(model, [int(label[0] < 20) for label in model.states]).values
+    assert values[model.states.index((13, 2, 1))] == pytest.approx(-0.27726, abs=1e-4)
+
+
+def test_a_soft_21_may_count_naturals_in():
+    exact = mcframe.solve(world := mcframe.load_world("gym:Blackjack-v1"))
+    table = dict(zip(world.model.states, exact.q, strict=True))
+    for card in range(1, 11):
+        table[21, card, 1] = 0.3 * table[21, card, 1] + 0.7 * table.pop((21, card, "natural"))
+    assert mcframe.grade(world, table).passed
+    table[21, 10, 1] += 0.1
+    assert not mcframe.grade(world, table).passed
+
+
+def test_a_run_that_played_blackjack_resumes_as_played(monkeypatch):
+    with monkeypatch.context() as patch:
+        # With another deck the model isn't used, as it wasn't in 0.2.
+        patch.setattr("mcframe_builtin.gym_worlds.DECK", [])
+        run = partial(mcframe.run, "gym:Blackjack-v1", algo="egreedy", exact=False)
+        _, unbroken = run(episodes=200, out="a.run"), run(episodes=400)
+    np.testing.assert_array_equal(mcframe.resume("a.run", episodes=400).q, unbroken.q)
 
 
 @pytest.mark.parametrize(

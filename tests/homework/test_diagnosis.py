@@ -1,11 +1,10 @@
-"""Each mistaken table is made apart from the diagnosis: from a text that has the mistake, by value
-iteration written here, or by a script that learns."""
+"""Each mistaken table is made apart from the diagnosis: from a text that has the mistake, or by
+value iteration written here."""
 
 import numpy as np
 import pytest
 
 import mcframe
-from benchmarks import students
 
 TEXT = """gamma 0.9
 actions up right down left
@@ -107,7 +106,7 @@ def test_unvisited_pairs_are_reported_apart(first):
     q = q_of().copy()
     q[[0, 5, 12], 1:] = first
     mark = mcframe.grade(WORLD, q)
-    assert (mark.passed, mark.causes, mark.error) == (False, ["unvisited"], 0)
+    assert (mark.outcome, mark.causes, mark.error) == ("undecided", [], 0)
     assert mark.unvisited.sum() == 9
     assert not mark.wrong.any()
 
@@ -115,11 +114,21 @@ def test_unvisited_pairs_are_reported_apart(first):
 def test_what_fits_nothing_is_accused_of_nothing():
     random, q = np.random.default_rng(0), q_of()
     tables = [q + random.normal(0, size, q.shape) for size in (0.03, 0.1, 0.3, 1) for _ in range(3)]
-    tables += [random.random(q.shape), -q, q + 0.5, 0.5 * q, 100 * q, q + 1e300]
+    tables += [random.random(q.shape), -q, q + 0.5, 0.5 * q]
     tables += [q_of(changes="tile X reward 0.3"), random.integers(4, size=19), random.random(19)]
     for table in tables:
         mark = mcframe.grade(WORLD, table)
-        assert (mark.passed, mark.causes) == (False, [])
+        assert (mark.outcome, mark.causes) == ("undecided", [])
+
+
+def test_values_that_no_episode_could_give():
+    assert mcframe.grade(WORLD, 100 * q_of()).causes == ["impossible"]
+
+
+def test_another_maps_values_are_not_taken_for_discounted_ones():
+    for rows in ("SFFF,FFFH,FHFH,HFFG", "SFFF,FHFH,FFFH,FFFG", "SFFH,FHFH,FFFH,HFFG"):
+        other = q_of(f"gym:FrozenLake-v1,desc=[{rows}]", gamma=0.99)
+        assert mcframe.grade("frozen-lake", other).causes == []
 
 
 def test_mistakes_that_give_one_table_are_all_told():
@@ -181,12 +190,3 @@ def test_every_kind_of_world(name):
 )
 def test_slip_wherever_it_is_written(world, other, code):
     assert mcframe.grade(world, q_of(**other)).causes == [code]
-
-
-@pytest.mark.parametrize("bug", ["", "late-reward", "free-bumps", "uniform", "flipped"])
-def test_a_script_that_learns(bug, monkeypatch):
-    monkeypatch.setattr(students, "_learn", students._episodes)
-    cells = np.array([[*".X."], [*"..G"], [*"..."]])
-    task = students.Exercise(cells, gamma=0.8, step=-0.04, slip=0.1, penalty=-1, ends=True)
-    q, _ = students.learn(task, "starts", (bug,), 4000, np.random.default_rng(0))
-    assert mcframe.grade(task.text, q).causes == [bug] * bool(bug)

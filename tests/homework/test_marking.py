@@ -1,6 +1,8 @@
 import csv
+import re
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ BOOK = mcframe.solve("book-5x5")
 
 def test_errors_and_gaps_by_hand():
     mark = mcframe.grade(ROW, [[0.65, 0.5], [0.25, 0.7], [9, 9]])
-    assert (mark.passed, mark.tolerance, mark.gap, mark.start_gap) == (False, 0.02, 0.5, 0.5)
+    assert (mark.passed, mark.tolerance, mark.gap, mark.start_gap) == (False, 0.015, 0.5, 0.5)
     assert (mark.error, mark.rms_error) == pytest.approx((0.4, 0.25))
     assert np.argwhere(mark.wrong).tolist() == [[0, 0], [1, 1]]
 
@@ -54,8 +56,8 @@ def test_states_that_no_start_reaches_are_not_graded():
 
 
 def test_counts_of_visits_say_what_was_not_visited():
-    mark = mcframe.grade(ROW, {"Q": [[3, 0.5], [0.25, 1]], "N": [[0, 4], [2, 2]]})
-    assert (mark.error, mark.causes) == (0, ["unvisited"])
+    mark = mcframe.grade(ROW, {"Q": [[0.25, 0.5], [3, 1]], "N": [[2, 4], [0, 2]]})
+    assert (mark.error, mark.outcome, mark.unvisited.sum()) == (0, "undecided", 1)
 
 
 @pytest.fixture
@@ -72,10 +74,10 @@ def test_a_class(cli):
     done = cli("grade book-5x5 class missing.npy --json")
     right, bad, late, missing = strict_json(done.out)["submissions"]
     assert (done.status, right["passed"], right["causes"]) == (0, True, [])
-    assert bad.keys() == missing.keys() == {"file", "fault"}
+    assert bad.keys() == missing.keys() == {"file", "outcome", "fault"}
     assert (late["kind"], late["passed"], late["causes"]) == ("q", False, ["late-reward"])
     assert (late["error"], late["gap"], late["start_gap"]) == pytest.approx((1, 0, 0))
-    assert "1 passed, 1 failed, and 1 couldn't be read" in cli("grade book-5x5 class").out
+    assert "right (1), wrong (1), not read (1)" in cli("grade book-5x5 class").out
     marks = mcframe.grade("book-5x5", "class")
     assert [mark.passed for mark in marks] == [True, False]
 
@@ -98,7 +100,7 @@ def test_exit_status(cli, files, status, strictly):
 @pytest.mark.usefixtures("handed_in")
 def test_one_table_is_shown_on_the_map(cli):
     shown = cli("grade book-5x5 class/late.csv").out
-    assert all(part in shown for part in ("○ 9.00*", "○ 10.00", "Likely late-reward"))
+    assert all(part in shown for part in ("○ 9.00*", "○ 10.00", "late-reward: Every"))
 
 
 def test_names_and_cells_stay_text(cli):
@@ -142,10 +144,59 @@ def test_a_mark_that_rests_on_uncertain_values_says_so(cli, monkeypatch):
     np.save("q.npy", BOOK.q)
     assert "can't be vouched for" in cli("grade book-5x5 q.npy").words
     np.save("again.npy", BOOK.q)
-    assert "passed, uncertain" in cli("grade book-5x5 q.npy again.npy").words
+    assert "right, uncertain" in cli("grade book-5x5 q.npy again.npy").words
     assert cli("grade book-5x5 q.npy --json").json["submissions"][0]["uncertain"]
 
 
 def test_an_exit_needs_no_arrow():
     assert mcframe.grade(ROW.replace("terminal", "exit"), "> > .\n").passed
-    assert mcframe.grade(ROW.replace("terminal", "exit"), "> . .\n").causes == ["unvisited"]
+    assert mcframe.grade(ROW.replace("terminal", "exit"), "> . .\n").unvisited.any()
+
+
+def test_a_learners_table_is_undecided_and_told_how_to_record(cli):
+    np.save("q.npy", mcframe.run("book-5x5", textbook=True, steps=20_000, exact=False).q)
+    done = cli("grade book-5x5 q.npy --strict")
+    assert (done.status, "undecided" in done.out, "mcframe.record" in done.out) == (1, True, True)
+    assert not re.search("wrong|fail", done.out)
+
+
+def test_a_detour_on_the_cliff_does_not_pass():
+    exact = mcframe.solve(world := "gym:CliffWalking-v1")
+    detour = exact.greedy.copy()
+    detour[24], detour[12:23], detour[23] = 0, 1, 2
+    assert mcframe.grade(world, exact.greedy).passed
+    assert (mark := mcframe.grade(world, detour)).start_gap == pytest.approx(2)
+    assert not mark.passed
+
+
+@pytest.mark.parametrize(
+    ("best", "other", "causes"),
+    [
+        (0.92, 0.02, []),
+        (1, 0, []),
+        (0.28, 0.18, ["wrong-epsilon"]),
+        (0.9016, 0.0196, ["impossible"]),
+    ],
+)
+def test_a_soft_policy_must_have_the_exercises_probabilities(best, other, causes):
+    policy = np.where(np.eye(5)[mcframe.solve("book-5x5", epsilon=0.1).greedy], best, other)
+    mark = mcframe.grade("book-5x5", policy, epsilon=0.1)
+    assert (mark.passed, mark.causes) == (not causes, causes)
+
+
+@pytest.mark.parametrize("filler", [0, -np.inf])
+def test_masked_actions_may_hold_anything(filler):
+    model = gambler(8)
+    assert mcframe.grade(model, np.where(model.available, mcframe.solve(model).q, filler)).passed
+    taxi = mcframe.load_world("gym:Taxi-v4", gamma=0.9)
+    mask = [*map(gymnasium.make("Taxi-v4").unwrapped.action_mask, range(500))]
+    assert mcframe.grade(taxi, np.where(mask, mcframe.solve(taxi).q, filler)).passed
+
+
+def test_episodes_that_are_cut_as_the_exercise_said():
+    table = mcframe.solve("book-5x5", horizon=15).q
+    assert mcframe.grade("book-5x5", table, length=15).passed
+    assert not mcframe.grade("book-5x5", BOOK.q, length=15).passed
+    untold = mcframe.grade("book-5x5", table)
+    assert (untold.outcome, untold.causes) == ("undecided", [])
+    assert "--length 15" in untold.advice

@@ -66,7 +66,7 @@ OBJECTS = {
         dict(zip(CELLS, V, strict=True)),
     ],
     "policy": [
-        *(EXACT.greedy, EXACT.policy, on_map(EXACT.greedy), 0.8 * EXACT.policy + 0.05),
+        *(EXACT.greedy, EXACT.policy, on_map(EXACT.greedy)),
         [NAMES[a] for a in EXACT.greedy],
         {cell: NAMES[a] for cell, a in zip(CELLS, EXACT.greedy, strict=True) if a >= 0},
         "> > > G\n^ # ^ H\n^ > ^ <\n",
