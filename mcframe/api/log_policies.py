@@ -10,10 +10,10 @@ from typing import Any, cast
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe._util.errors import InputError, Refusal, message_of
+from mcframe._util.errors import InputError, Refusal
 from mcframe._util.npy import read_array
 from mcframe.api.loading import as_result, is_path, load_policy
-from mcframe.api.rules import _cuts_in
+from mcframe.api.rules import asked, cuts_in
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows
 from mcframe.worlds.log.world import Logged
@@ -60,7 +60,7 @@ def policy_cuts(source: Any) -> Sequence[Any]:
     if (result := as_result(source)) and (own := sampled_of(result.world)) and own.bins:
         return own.bins.cuts
     with suppress(InputError):
-        return _cuts_in(read_policy_rows(Path(source))) if is_path(source) else ()
+        return cuts_in(read_policy_rows(Path(source))) if is_path(source) else ()
     return ()
 
 
@@ -92,28 +92,23 @@ def _choices(source: Any, world: World) -> list[Choice] | None:
 
 
 def _of_function(choose: Callable[[Any], Any], log: Logged) -> list[Choice]:
-    def asked(state: Any) -> Choice:
+    def chosen(state: Any) -> Choice:
+        """A function that looks a state up may know only some of the log's."""
         try:
-            return _choice(choose(state), log, state)
-        except InputError:
+            return _choice(asked(choose, state), log, state)
+        except Refusal as error:
+            if isinstance(error.__cause__, LookupError):
+                return {}
             raise
-        except LookupError:
-            return {}
-        except Exception as error:
-            raise Refusal(
-                "The policy failed in the state {state!r:.100}. {cause}",
-                state=state,
-                cause=message_of(error),
-            ) from error
 
     choices = [
-        {} if is_end else asked(x) for x, is_end in zip(log.examples, log.terminal, strict=True)
+        {} if is_end else chosen(x) for x, is_end in zip(log.examples, log.terminal, strict=True)
     ]
     rows = slice(None, None, 1 + len(log.episodes.states) // ROWS_ASKED)
     seen = zip(
         log.episodes.states[rows], *(p[rows].tolist() for p in log.observations), strict=True
     )
-    apart = [asked(tuple(x) if len(x) > 1 else x[0]) != choices[s] for s, *x in seen if x]
+    apart = [chosen(tuple(x) if len(x) > 1 else x[0]) != choices[s] for s, *x in seen if x]
     if apart and np.mean(apart) > MOST_APART:
         raise Refusal(
             "The policy acts in different ways within one bin. Give --bins with cuts where it "

@@ -61,7 +61,7 @@ class Take:
 class Recorder:
     def __init__(self, env: Any, writer: LogWriter) -> None:
         self.env, self._take = env, Take(writer)
-        self._finish = weakref.finalize(self, self._take.close)
+        weakref.finalize(self, self._take.close)
 
     def reset(self, *arguments: Any, **keywords: Any) -> Any:
         self._take.stop(ended=False)
@@ -81,7 +81,7 @@ class Recorder:
         return answer
 
     def close(self) -> None:
-        self._finish()
+        self._take.close()
         getattr(self.env, "close", lambda: None)()
 
     def __getattr__(self, name: str) -> Any:

@@ -74,7 +74,7 @@ def with_policys_bins(world: World, source: Any) -> World:
     if result := as_result(source):
         cuts = own.bins.cuts if (own := sampled_of(result.world)) and own.bins else ()
     elif is_path(source) and os.path.isfile(source) and not is_complete(known):  # noqa: PTH113
-        cuts = _cuts_in(read_policy_rows(Path(source)))
+        cuts = cuts_in(read_policy_rows(Path(source)))
         if known.bins and all(
             {*a} <= {*(b or ())} for a, b in zip(cuts, known.bins.cuts, strict=False) if a
         ):
@@ -114,14 +114,9 @@ def _looked_up(table: Mapping[Any, Any], state: Any) -> Any:
     return table[key] if (key := frozen(state)) in table or "*" not in table else table["*"]
 
 
-def _by_function(
-    choose: Callable[[Any], Any], known: Sampled, state: Any, actions: Sequence[Any]
-) -> Sequence[float]:
-    """It gives an action, its name or index, or a probability for each action."""
-    if len(actions) == 1:
-        return [1.0]
+def asked(choose: Callable[[Any], Any], state: Any) -> Any:
     try:
-        choice = choose(state)
+        return choose(state)
     except InputError:
         raise
     except Exception as error:
@@ -130,6 +125,15 @@ def _by_function(
             state=state,
             cause=message_of(error),
         ) from error
+
+
+def _by_function(
+    choose: Callable[[Any], Any], known: Sampled, state: Any, actions: Sequence[Any]
+) -> Sequence[float]:
+    """It gives an action, its name or index, or a probability for each action."""
+    if len(actions) == 1:
+        return [1.0]
+    choice = asked(choose, state)
     if not isinstance(choice, Mapping) and any(row := _only(choice, actions)):
         return row
     named = dict(zip(known.actions, known.controls, strict=True))
@@ -259,7 +263,7 @@ class _Listed:
         yield from (state for state in sorted(self.rows, key=distance) if distance(state) < np.inf)
 
 
-def _cuts_in(rows: Mapping[Any, Any]) -> list[tuple[float, ...] | None]:
+def cuts_in(rows: Mapping[Any, Any]) -> list[tuple[float, ...] | None]:
     """By part, the cuts that the labels of a table's bins name."""
     cuts: list[tuple[float, ...] | None] = []
     for column in zip(*rows, strict=False):

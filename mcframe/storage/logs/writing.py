@@ -85,6 +85,10 @@ class LogWriter:
         return inert(parts[0]) if isinstance(parts[0], str) and not self._is_json else parts[0]
 
     def write(self, rows: Iterable[Sequence[Any]]) -> None:
+        if self.kind == ".parquet" and self._text_path == self.path:
+            # An environment may be played again after it was closed.
+            self._text_path = unused_beside(self.path.with_suffix(".csv"))
+            read_frame(self.path, 2**62).to_csv(self._text_path, index=False)
         text = io.StringIO()
         if self._is_json:
             records = (dict(zip(self.headings, row, strict=True)) for row in rows)

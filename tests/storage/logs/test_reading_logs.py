@@ -181,3 +181,17 @@ def test_a_log_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(2**30 + 1)
     with pytest.raises(InputError, match="1,073,741,824"):
         load_world(f"log:{path}")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_an_environment_may_be_played_after_it_was_closed(tmp_path, suffix):
+    env = mcframe.record(gymnasium.make("FrozenLake-v1", is_slippery=False), f"log.{suffix}")
+    for action in 1, 2:
+        env.reset(seed=0)
+        env.step(action)
+        env.close()
+    assert steps_of(load_world(f"log:log.{suffix}")) == [
+        ([(0, 1, 0)], 4, False),
+        ([(0, 2, 0)], 1, False),
+    ]
+    assert len([*tmp_path.iterdir()]) == 1
