@@ -3,13 +3,20 @@
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """They begin on a line of cache, so that no entry of 32 bytes straddles two."""
+    n_bytes = size * np.dtype(dtype).itemsize
+    room = np.zeros(n_bytes + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:n_bytes].view(dtype)
 
 
 def read_only(array: _Array) -> _Array:

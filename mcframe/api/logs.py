@@ -50,7 +50,16 @@ HELD_OUT = 3
 # A result holds tables, and nothing of any one episode.
 NO_RETURNS = np.zeros(0)
 NOT_REPLAYED = {"start", "starts", "length", "tail", "horizon", "focus", "initial_policy"}
-NOT_REPLAYED |= {"within", "stop_at", "no_model", "record_every", "policy", "epsilon", "trace"}
+NOT_REPLAYED |= {
+    "optimism",
+    "within",
+    "stop_at",
+    "no_model",
+    "record_every",
+    "policy",
+    "epsilon",
+    "trace",
+}
 
 
 def evaluate_log(

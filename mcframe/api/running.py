@@ -34,6 +34,7 @@ def run(
     horizon: str | None = None,
     focus: float | None = None,
     starts: str | None = None,
+    optimism: float | None = None,
     average: str | None = None,
     textbook: bool = False,
     initial_policy: PolicyLike = "uniform",

@@ -76,6 +76,8 @@ def places(learner: Learner) -> Iterator[tuple[str, dict[str, Any], str]]:
             # The rest are kept only by the runs that use them, so older files lack nothing.
             ("scout", run._focus, "state starts" if run._focus.share else ""),
             ("estimates", estimates, "start_weights" if estimates.forgives else ""),
+            ("optimism", run._optimism, "squares weights" if run._optimism.errors else ""),
+            ("policy", policy, "rivals" if run._optimism.errors else ""),
         ]
         if run._paired.is_on:
             parts += [
@@ -116,6 +118,7 @@ def _check_indices(learner: Learner) -> None:
     )
     if not (
         (np.maximum(policy.best, policy.peak) < policy.n_actions.clip(1)).all()
+        and ((policy.rivals >= ANY) & (policy.rivals < policy.n_actions.clip(1))).all()
         and (policy.n_actions[policy.explore_below > 0] == policy.width).all()
         and (policy.explore_below >= UNEVEN).all()
         and 0 < horizon.need < np.inf

@@ -18,6 +18,7 @@ from mcframe.learn.kernel.episode import UNLIMITED, Clock, Episode
 from mcframe.learn.kernel.estimates import Estimates
 from mcframe.learn.kernel.improving import ImprovingPolicy, RedrawnPolicy
 from mcframe.learn.kernel.loop import Loop
+from mcframe.learn.kernel.optimism import Optimism
 from mcframe.learn.kernel.paired_starts import PairedStarts
 from mcframe.learn.kernel.policy import Policy
 from mcframe.learn.kernel.prediction import Prediction
@@ -86,7 +87,8 @@ class Learner:
             # With merged states, or a policy that remembers, equal states may have other futures.
             meets = not (self._merges_states() or isinstance(self.policy, RedrawnPolicy))
             paired = PairedStarts(self.episode, settings.starts == "paired", meets)
-            self.run = Control(*parts, self.policy, settings.focus or 0.0, paired)
+            optimism = Optimism(self.episode, self.policy, settings.optimism or 0.0)
+            self.run = Control(*parts, self.policy, settings.focus or 0.0, paired, optimism)
         else:
             starts = np.flatnonzero(layout.n_actions * starts_everywhere(settings, self.model))
             self.run = Prediction(*parts, layout.pack(self._table("target")), starts, settings)

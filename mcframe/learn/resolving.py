@@ -58,6 +58,8 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
     adaptive = _adaptive(asked, algo, setup)
     if (own_average := adaptive.pop("average")) and average == algo.average:
         average = own_average
+    if "optimism" not in given and (average != "recent" or (visit and visit.only_start)):
+        adaptive["optimism"] = None
     if adaptive["starts"] == "paired" and visit and "visit" not in given:
         # Later steps have no rivals with the same luck, so their samples would only add noise.
         visit = registry.find(VisitStrategy, "initial")
@@ -158,12 +160,14 @@ def _adaptive(asked: Given, algo: Algorithm, setup: Setup) -> dict[str, Any]:
     is_plain = setup.textbook or asked["tail"] is not None
     own = {
         name: None if is_plain else checked(name, _default(algo, name, None, setup))
-        for name in ("horizon", "focus", "starts", "average")
+        for name in ("horizon", "focus", "starts", "optimism", "average")
     }
     if asked["start"] is not None:
         own["focus"] = None
     if asked["visit"] is not None:
         own["starts"] = None
+    if asked["starts"] == "paired":
+        own["optimism"] = None
     return own | drop_none({name: asked[name] for name in own})
 
 
@@ -187,6 +191,7 @@ def _setup(asked: Given, world: World, algo: Algorithm, can_compile: bool) -> Se
         options={},
         is_large=defaults.is_large(model.n_states, n_pairs, model.gamma),
         ends=bool((known := model_of(world)) and known.ends.any()),
+        has_chance=not known or len(known.probability) > n_pairs,
     )
     if sampled := sampled_of(world):
         is_fast = can_compile and isinstance(compiled_glue(sampled), Glue)
@@ -227,10 +232,8 @@ def _unused(given: Given, algo: Algorithm) -> list[str]:
     idle = [k for k, does in fixed.items() if not getattr(algo, k) and given.get(k, does) != does]
     if given.get("horizon") == "adaptive" and ("evaluate" in given or not algo.tail):
         idle.append("horizon")
-    if given.get("starts") == "paired" and not (algo.exploring_starts and algo.takes_focus):
-        idle.append("starts")
-    if given.get("focus") and (not (algo.exploring_starts and algo.takes_focus)):
-        idle.append("focus")
+    if not (algo.exploring_starts and algo.takes_focus):
+        idle += [k for k in ("starts", "focus", "optimism") if given.get(k, 0) not in (0, "single")]
     if "evaluate" in given:
         return idle + [name for name in ("policy", "initial_policy", "initial_q") if name in given]
     return idle + [name for name in given if name in DECLARED and name not in FOR_CONTROL]

@@ -105,6 +105,14 @@ class Settings:
         type=str,
         choices=("single", "paired"),
     )
+    optimism: float | None = _setting(
+        EPISODES,
+        None,
+        "Episodes take the action whose q is highest with so many standard errors added.",
+        type=float,
+        low=0,
+        high=100,
+    )
     average: str = _setting(METHOD, None, "How samples are averaged.", type=str, choices=AVERAGES)
     alpha: float | None = _setting(
         METHOD, None, "A step size; implies --average constant.", type=float, low=1e-12, high=1

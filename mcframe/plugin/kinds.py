@@ -80,8 +80,8 @@ class Algorithm(Plugin):
     tail              whether its episodes go on past `--length` to complete their returns
     exploring_starts  whether it chooses where episodes start, which not all worlds allow
     off_policy        whether q belongs to the greedy policy, not to the one that acts
-    defaults          its own for `length`, `tail`, `steps`, `alpha`, `horizon`, `focus`,
-                      `average`, `initial_q` and `PLUGIN.NAME`, as an Option's are
+    defaults          its own for `length`, `tail`, `steps`, `alpha`, `horizon`, `focus`, `starts`,
+                      `optimism`, `average`, `initial_q` and `PLUGIN.NAME`, as an Option's are
     episodes          how many episodes its options call for, if they set a budget of their own
     prediction        a second function, which estimates a given policy's state values
     control           False if it only predicts; its one function is then the prediction

@@ -26,7 +26,8 @@ class Setup:
 
     A world `is_large` if the least default budget can't give each pair 100 full episodes.
     Unless it `has_model`, the counts are of the states met so far, and it counts as large.
-    `ends` is whether episodes can end, and `merges` whether bins or `observe` merge states.
+    `ends` is whether episodes can end, `has_chance` whether a step can have several outcomes, and
+    `merges` whether bins or `observe` merge states.
     """
 
     n_states: int
@@ -40,6 +41,7 @@ class Setup:
     is_large: bool = False
     has_model: bool = True
     ends: bool = True
+    has_chance: bool = True
     merges: bool = False
 
 

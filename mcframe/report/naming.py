@@ -29,7 +29,8 @@ PARTS = (
 OPTIONS = (
     *(translatable("algo"), translatable("policy"), translatable("visit"), translatable("start")),
     *(translatable("seed"), translatable("rollouts"), translatable("iterations")),
-    *(translatable("sampling"), translatable("focus")),
+    *(translatable("sampling"), translatable("focus"), translatable("starts")),
+    translatable("optimism"),
 )
 
 

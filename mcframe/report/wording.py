@@ -14,6 +14,7 @@ from mcframe.worlds.names import state_names
 from mcframe.worlds.policies import start_value
 from mcframe.worlds.world import World, known_model, on_exits, sampled_of
 
+UNLIKE_THE_BOOK = "focus", "optimism"
 MOST_EDGES = 12
 
 
@@ -30,8 +31,10 @@ def heading(world: World) -> Report:
     if (sampled := sampled_of(world)) and sampled.bins:
         names = model.axes or [words("part {n}", n=n + 1) for n in range(len(sampled.bins.cuts))]
         parts = zip(names, sampled.bins.cuts, strict=False)
-        cuts = [f"{name} {_edges(own)}" for name, own in parts if own]
-        yield Text(words("Bins: {cuts}", cuts=";  ".join(cuts)))
+        cuts = [
+            words("{name} at {cuts}", name=name, cuts=_edges(own)) for name, own in parts if own
+        ]
+        yield Text(words("Bins are cut for {cuts}", cuts=";  ".join(cuts)))
     if model.limit:
         yield Text(words("Episodes are cut after {n:step|steps}.", n=model.limit))
 
@@ -44,7 +47,7 @@ def _edges(cuts: Sequence[float]) -> str:
 def plugins(settings: Mapping[str, Any]) -> str:
     chosen: dict[str, Any] = {k: settings[k] for k in ("algo", "policy", "visit") if k in settings}
     chosen |= {key.partition(".")[2]: value for key, value in settings["options"].items()}
-    chosen |= {name: settings[name] for name in ("alpha", "focus") if name in settings}
+    chosen |= {k: settings[k] for k in ("alpha", "focus", "starts", "optimism") if k in settings}
     if isinstance(q := settings.get("initial_q"), float) and q:
         chosen["initial-q"] = f"{q:g}"
     chosen |= {name: settings[name] for name in ("start", "seed") if name in settings}
@@ -66,6 +69,8 @@ def averaging(average: str) -> str:
 
 def method(settings: Mapping[str, Any]) -> str:
     length, tail = settings["length"], settings["tail"]
+    if settings.get("starts") == "paired" and settings.get("visit") == "initial":
+        length, tail = 1, length + tail - 1
     samples = words("An episode gives samples for {n:step|steps}.", n=length)
     if tail and settings.get("horizon") == "adaptive":
         samples = words(
@@ -82,7 +87,9 @@ def method(settings: Mapping[str, Any]) -> str:
         )
     if not settings["textbook"]:
         book = words("To follow the book's pseudocode exactly, add --textbook.")
-    elif tail == 0 and settings["average"] == "mean" and not settings.get("focus"):
+    elif (
+        tail == 0 and settings["average"] == "mean" and not any(map(settings.get, UNLIKE_THE_BOOK))
+    ):
         book = words("This is the book's pseudocode, to the letter.")
     else:
         book = words("This is the book's pseudocode, with changes.")

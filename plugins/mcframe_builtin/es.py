@@ -22,7 +22,10 @@ def mcframe_plugins() -> list[Algorithm]:
         "horizon": large_worlds.horizon,
         "focus": large_worlds.focus,
         "starts": large_worlds.starts,
+        "optimism": large_worlds.optimism,
         "average": large_worlds.average,
+        "length": large_worlds.length,
+        "steps": large_worlds.steps,
     }
     return [
         Algorithm(

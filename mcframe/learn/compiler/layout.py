@@ -22,8 +22,11 @@ class Number:
 
 @dataclass(frozen=True)
 class Array:
+    """`stride` is the bytes from one element to the next, which for a record's field are more."""
+
     word: int
     dtype: str
+    stride: int
     ndim: int
     is_writeable: bool
 
@@ -100,10 +103,11 @@ class Struct:
             words.append(0)
             return Number(word, type(value))
         if isinstance(value, np.ndarray):
-            if not value.flags.c_contiguous:
-                raise TypeError("Compiled code needs contiguous arrays.")
+            stride = value.itemsize if value.flags.c_contiguous else value.strides[-1]
+            if value.ndim == 2 and len(value) > 1 and value.strides[0] != stride * value.shape[1]:
+                raise TypeError("Compiled code needs evenly spaced elements.")
             words += [value.ctypes.data, *value.shape]
-            return Array(word, value.dtype.str, value.ndim, value.flags.writeable)
+            return Array(word, value.dtype.str, stride, value.ndim, value.flags.writeable)
         target = self.family.get(id(value)) or Struct(value, self.family)
         words.append(target.address)
         return Pointer(word, target.layout)

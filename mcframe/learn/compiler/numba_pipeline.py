@@ -11,7 +11,7 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 
 from mcframe.learn.compiler.deferred import DeferredCompiler
-from mcframe.learn.compiler.objects import kept_apart
+from mcframe.learn.compiler.objects import element, kept_apart
 
 # The kernel has no closure, array expression or `with`, and nothing to free.
 NEEDLESS = (
@@ -88,12 +88,13 @@ class _LeanLower(Lower):
         return kept_apart(self.builder.store(stored, place), str(stored.type))
 
     def _element(self, array: Any, index: Any) -> Any:
-        """None for anything but one element of a contiguous array."""
+        """None for anything but one element of a contiguous array, or of a flat one."""
         builder, kind, by = self.builder, self.typeof(array.name), self.typeof(index.name)
         axes = list(by) if isinstance(by, types.BaseTuple) else [by]
         if not (
             isinstance(kind, types.Array)
-            and (kind.layout, kind.ndim) == ("C", len(axes))
+            and kind.ndim == len(axes)
+            and (kind.layout == "C" or kind.ndim == 1)
             and all(isinstance(axis, types.Integer) for axis in axes)
             and all(getattr(axis, "literal_value", 0) >= 0 for axis in axes)
         ):
@@ -108,7 +109,7 @@ class _LeanLower(Lower):
         for axis, number in enumerate(inner, 1):
             size = builder.extract_value(model.get(builder, fields, "shape"), axis)
             offset = builder.add(builder.mul(offset, size), number)
-        return builder.gep(model.get(builder, fields, "data"), [offset], inbounds=True)
+        return element(self.context, builder, kind, fields, offset)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -34,8 +34,9 @@ class ObjectType(types.Opaque):
         match self.layout.fields.get(name):
             case Number(type=number):
                 return SEEN[number]
-            case Array(dtype=dtype, ndim=ndim, is_writeable=is_writeable):
-                return types.Array(from_dtype(np.dtype(dtype)), ndim, "C", not is_writeable)
+            case Array(_, dtype, stride, ndim, is_writeable):
+                order = "C" if stride == np.dtype(dtype).itemsize else "A"
+                return types.Array(from_dtype(np.dtype(dtype)), ndim, order, not is_writeable)
             case Pointer(target=target):
                 return ObjectType(target, self.build, self.link)
             case Constant(value=None):
@@ -98,6 +99,18 @@ def kept_apart(access: Any, kind: str) -> Any:
     return access
 
 
+def element(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
+    """The address of an array's element, counted as if the array were flat."""
+    model = context.data_model_manager[kind]
+    data = model.get(builder, array, "data")
+    if kind.layout == "C":
+        return builder.gep(data, [place], inbounds=True)
+    stride = builder.extract_value(model.get(builder, array, "strides"), kind.ndim - 1)
+    first_byte = builder.bitcast(data, ir.IntType(8).as_pointer())
+    address = builder.gep(first_byte, [builder.mul(place, stride)], inbounds=True)
+    return builder.bitcast(address, data.type)
+
+
 def _fixed(builder: Any, struct: Any, word: int, stored: Any) -> Any:
     """Load a word that never changes, which LLVM may then keep in a register."""
     value = builder.load(_word(builder, struct, word, stored))
@@ -105,10 +118,10 @@ def _fixed(builder: Any, struct: Any, word: int, stored: Any) -> Any:
     return value
 
 
-def _array(model: Any, builder: Any, struct: Any, word: int, dtype: str) -> Any:
-    ndim = model.fe_type.ndim
+def _array(model: Any, builder: Any, struct: Any, field: Array) -> Any:
+    word, ndim = field.word, field.ndim
     shape = [_fixed(builder, struct, word + 1 + axis, WORD) for axis in range(ndim)]
-    strides, size = [WORD(np.dtype(dtype).itemsize)], shape[0]
+    strides, size = [WORD(field.stride)], shape[0]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
         size = builder.mul(size, length)
@@ -116,7 +129,7 @@ def _array(model: Any, builder: Any, struct: Any, word: int, dtype: str) -> Any:
     pointer = array.type.elements[model.get_field_position("data")]
     for name, value in {
         "nitems": size,
-        "itemsize": strides[-1],
+        "itemsize": WORD(np.dtype(field.dtype).itemsize),
         "data": _fixed(builder, struct, word, pointer),
         "shape": pack_array(builder, shape),
         "strides": pack_array(builder, strides),
@@ -132,8 +145,8 @@ def _get(context: Any, builder: Any, owner: ObjectType, struct: Any, name: str) 
             place = _word(builder, struct, word, context.get_value_type(STORED[number]))
             value = kept_apart(builder.load(place), f".{name}")
             return context.cast(builder, value, STORED[number], result)
-        case Array(word, dtype):
-            return _array(context.data_model_manager[result], builder, struct, word, dtype)
+        case Array() as field:
+            return _array(context.data_model_manager[result], builder, struct, field)
         case Pointer(word, target):
             pointer = _fixed(builder, struct, word, struct.type)
             # Told that its words can always be read, LLVM reads them once, ahead of a loop.

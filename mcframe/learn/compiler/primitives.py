@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, type_callable
 
+from mcframe.learn.compiler.objects import element
 from mcframe.learn.kernel.hints import call, index, prefetch
 from mcframe.learn.kernel.rng import folded_product
 
@@ -69,8 +70,8 @@ def _call(_: Any, builder: Any, __: Any, function: Any, context: Any, request: A
 
 def _prefetch(_: Any, array: Any, place: Any) -> Any:
     def lowered(context: Any, builder: Any, _: Any, args: Any) -> None:
-        data = context.data_model_manager[array].get(builder, args[0], "data")
-        address = builder.bitcast(builder.gep(data, args[1:]), ir.IntType(8).as_pointer())
+        address = element(context, builder, array, *args)
+        address = builder.bitcast(address, ir.IntType(8).as_pointer())
         # To read, into every cache, as data.
         given = [address, *map(ir.IntType(32), (0, 3, 1))]
         kind = ir.FunctionType(ir.VoidType(), [value.type for value in given])

@@ -8,6 +8,7 @@ from mcframe.learn.kernel.episode import Episode
 from mcframe.learn.kernel.focused_starts import FocusedStarts
 from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.improving import ImprovingPolicy
+from mcframe.learn.kernel.optimism import Optimism
 from mcframe.learn.kernel.paired_starts import PairedStarts
 from mcframe.learn.kernel.turns import Turns
 
@@ -25,12 +26,14 @@ class Control(Agent):
         policy: ImprovingPolicy,
         focus: float,
         paired: PairedStarts,
+        optimism: Optimism,
     ) -> None:
         super().__init__(episode, turns, gamma, start)
         self._policy = policy
         self._estimates = policy.estimates
         self._focus = FocusedStarts(episode, policy, focus, gamma)
         self._paired = paired
+        self._optimism = optimism
         self._row_before = np.zeros(policy.width)
         self._whole_policy = np.zeros(policy.probabilities.shape)
         self.q: Floats = policy.q
@@ -115,6 +118,8 @@ class Control(Agent):
             self._paired.close_episode()
         if self._focus.action == self.actions[0]:
             self._focus.move_on()
+        if self._optimism.errors:
+            self._optimism.close_episode()
 
     @not_inlined
     def _write_policy(self) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats
+from mcframe._util.arrays import Bools, Floats, aligned_zeros
 from mcframe._util.errors import PluginError
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.hints import index, prefetch
@@ -23,9 +23,9 @@ class Worklist:
     `states[:size]` lists each member once.
     """
 
-    def __init__(self, n_states: int) -> None:
-        self.states = np.zeros(n_states, np.uint32)
-        self.has = np.zeros(n_states, np.bool_)
+    def __init__(self, has: Bools) -> None:
+        self.states = np.zeros(len(has), np.uint32)
+        self.has = has
         self.size = 0
 
     def add(self, state: int) -> None:
@@ -47,6 +47,10 @@ class Worklist:
 
 # So many fit in the nearest cache, where to settle a whole row is quicker than to keep a list.
 FEW_PAIRS = 1024
+# In a large world a sample waits for memory, so all that it changes lies on one line of cache.
+RECORD = np.dtype(
+    [("total", float), ("weight", float), ("visits", np.int64), ("is_unsettled", bool)], align=True
+)
 
 
 class Estimates:
@@ -66,16 +70,16 @@ class Estimates:
         self.average = RECENT if self.forgives else AVERAGES.index(average)
         self.alpha = alpha
         self.q = np.where(action_index.used, initial_q, -np.inf).ravel()
-        self.visits = np.zeros(self.q.size, np.int64)
-        self.totals = np.zeros(self.q.size)
-        self.weights = np.zeros(self.q.size)
+        records = aligned_zeros(self.q.size, RECORD)
+        self.totals, self.weights = records["total"], records["weight"]
+        self.visits = records["visits"]
         self.last_episode = np.zeros(self.q.size if average == "fresh" else 0, np.int64)
         self.start_weights = np.zeros(self.q.size if self.forgives else 0)
         self.episode = 0
         self.emphasis = 1.0
-        self.sampled = Worklist(n_states)
+        self.sampled = Worklist(np.zeros(n_states, np.bool_))
         self.lists_pairs = self.q.size > FEW_PAIRS
-        self.unsettled = Worklist(self.q.size)
+        self.unsettled = Worklist(records["is_unsettled"])
 
     def open_episode(self, episode: int) -> None:
         self.episode = episode
@@ -128,9 +132,7 @@ class Estimates:
 
     def expect(self, pair: int) -> None:
         if self.lists_pairs:
-            prefetch(self.visits, pair)
             prefetch(self.totals, pair)
-            prefetch(self.weights, pair)
             prefetch(self.q, pair)
 
     def touch(self, state: int, pair: int) -> None:

@@ -9,6 +9,7 @@ from mcframe.learn.kernel.estimates import Estimates, Worklist
 from mcframe.learn.kernel.hints import index, not_inlined
 from mcframe.learn.kernel.policy import STALE, Policy
 from mcframe.learn.kernel.rng import Rng
+from mcframe.plugin.protocol import ANY
 
 # Means that differ by less than this share differ only in how their sums were rounded.
 TIE = 1e-11
@@ -17,7 +18,10 @@ MOST_DRAWS, DRAWS_A_REPORT = 256, 1_000_000
 
 
 class ImprovingPolicy(Policy):
-    """`rule` is the policy type. `filled` holds the states whose rows a schedule would outdate."""
+    """`rule` is the policy type. `filled` holds the states whose rows a schedule would outdate.
+
+    Where `Optimism` has given a state a rival, episodes treat that as its best action.
+    """
 
     def __init__(
         self,
@@ -35,9 +39,10 @@ class ImprovingPolicy(Policy):
         self.reads_estimates = bool({"q", "visits"} & rule.inputs)
         self.reads_progress = "progress" in rule.inputs
         self.is_improved = np.zeros(len(self.q), np.bool_)
+        self.rivals = np.full(len(self.q), ANY, np.int32)
         self.progress = 0.0
         self.has_moved = False
-        self.filled = Worklist(len(self.q))
+        self.filled = Worklist(np.zeros(len(self.q), np.bool_))
 
     def keep_time(self, progress: float, tick: float) -> None:
         """Let the schedule move on, but only with an improvement: a batch has one policy."""
@@ -49,21 +54,21 @@ class ImprovingPolicy(Policy):
 
     def rewrite(self, state: int, row: Floats) -> None:
         if self.is_improved[state]:
-            self.fill(state, row, self.progress)
+            rival = int(self.rivals[state])
+            self.fill(state, row, int(self.best[state]) if rival == ANY else rival, self.progress)
         self.filled.add(state)
 
-    def fill(self, state: int, row: Floats, progress: float) -> None:
+    def fill(self, state: int, row: Floats, best: int, progress: float) -> None:
         """Write the probabilities of an improved state into `row`."""
         n = len(row)
         for action in range(n):
             row[action] = 0.0
-        best = int(self.best[state])
         self.rule.call(
             row, best, self.q[state, :n], self.visits[state, :n], progress, state, self.rng
         )
 
     def report(self, state: int, row: Floats, progress: float) -> None:
-        self.fill(state, row, progress)
+        self.fill(state, row, int(self.best[state]), progress)
 
     def note(self, t: int, state: int, action: int) -> None:
         self.estimates.expect(state * self.width + action)
@@ -138,7 +143,7 @@ class RedrawnPolicy(ImprovingPolicy):
         """One draw would misrepresent the policy, so this is the mean of many."""
         drawn = self.one_draw[: len(row)]
         for draw in range(self.draws):
-            self.fill(state, drawn, progress)
+            self.fill(state, drawn, int(self.best[state]), progress)
             for action in range(len(row)):
                 row[action] = drawn[action] + (row[action] if draw else 0.0)
         for action in range(len(row)):

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, Ints, read_only
+from mcframe._util.arrays import Floats, Ints, aligned_zeros, read_only
 from mcframe._util.errors import PluginError
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.hints import call, index, prefetch
@@ -87,9 +87,7 @@ def _search(bounds: Ints, first: int, count: int, drawn: int) -> int:
 def _tables(model: Model, firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """The pairs' cards, and the outcomes' bounds. Made in blocks, to spare memory."""
     bounds = np.zeros(len(model.probability), np.uint32)
-    room = np.zeros(CARD * (len(counts) + 1), np.uint32)
-    # No card may straddle two lines of cache.
-    cards = room[-room.ctypes.data // 4 % CARD :][: CARD * len(counts)].reshape(-1, CARD)
+    cards = aligned_zeros(CARD * len(counts), np.uint32).reshape(-1, CARD)
     for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
         pairs = np.flatnonzero(counts == count)
         for block in np.array_split(pairs, 1 + len(pairs) * count // 2**16):
