@@ -36,8 +36,9 @@ def load_policy(source: PolicyLike, world: World) -> Floats:
     if callable(source):
         return from_function(source, world)
     if (result := as_result(source)) and isinstance(result.estimate, LoggedEstimate):
-        # A log may lack some actions, or call them by their numbers.
-        source = policy_text(result.world, result.policy)
+        # A log may lack some states and actions, or call them by their numbers.
+        text = policy_text(result.world, result.policy)
+        return _read(text, world, "policy", partial(whole_policy, or_first=True))
     return _read(source, world, "policy", whole_policy)
 
 

@@ -28,9 +28,14 @@ MOST_BYTES = 2**30
 UNFIT = translatable("The policy's probabilities for {state} must be from 0 to 1, and sum to 1.")
 
 
-def whole_policy(table: Table, world: World) -> Floats:
-    """A row may be left out, blank or all zeros wherever the choice doesn't matter."""
+def whole_policy(table: Table, world: World, or_first: bool = False) -> Floats:
+    """A row may be left out, blank or all zeros wherever the choice doesn't matter.
+
+    With `or_first`, any may be, and stands for its state's first action.
+    """
     model, policy = world.model, np.nan_to_num(table.by_state())
+    if or_first:
+        policy[range(len(policy)), model.available.argmax(axis=1)] += ~policy.any(axis=1)
     is_forced = model.available.sum(axis=1) < 2
     missing = ~policy.any(axis=1) & ~is_forced
     if (needed := _choice_matters(world, missing)).any():

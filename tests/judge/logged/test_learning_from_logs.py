@@ -136,6 +136,8 @@ def test_a_policy_from_such_a_log_is_valued_in_the_world():
         dict(zip("abc", [*moves, {}], strict=True)), gamma=1, start="a"
     )
     assert evaluate(world, run(recorded(world))).start_value == 3
+    # In the state that this log lacks, it takes the first action.
+    assert evaluate(world, run(Log(table_of([[("a", "high", 1)]])))).start_value == 3
 
 
 def test_a_plugin_replays_the_log_unless_it_chooses():
