@@ -12,7 +12,8 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 def test_page(page, cli, monkeypatch):
     text = page.read_text(encoding="utf-8")
     for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-        assert (target := page.parent / file if file else page).exists(), file
+        target = page.parent / file if file else page
+        assert target.exists(), file
         if heading:
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
@@ -21,7 +22,10 @@ def test_page(page, cli, monkeypatch):
 
 def test_the_index_lists_every_page():
     index = (ROOT / "docs" / "index.md").read_text(encoding="utf-8")
-    assert [page.name for page in PAGES if f"{page.name})" not in index] == ["README.md", "index.md"]
+    assert [page.name for page in PAGES if f"{page.name})" not in index] == [
+        "README.md",
+        "index.md",
+    ]
 
 
 def test_the_readme_shows_real_output(cli):

@@ -42,7 +42,7 @@ def run(
     bins: int | str | Sequence[Any] | None = None,
     within: str | float | None = None,
     stop_at: int | None = None,
-    no_model: bool = False,
+    no_model: bool | None = None,
     record_every: int | None = None,
     seed: int = 0,
     gamma: float | None = None,

@@ -66,7 +66,13 @@ def warnings(job: Job) -> Iterator[Finding]:
 
 
 def causes(
-    job: Job, last: Snapshot, learner: Learner, grader: Grader, grade: Grade, close: Bools
+    job: Job,
+    last: Snapshot,
+    learner: Learner,
+    grader: Grader,
+    grade: Grade,
+    close: Bools,
+    epsilon: float | None,
 ) -> list[Finding]:
     """The likely causes of the wrong actions that the run could have got right.
 
@@ -141,6 +147,17 @@ def causes(
                 "Try exploring starts.",
             )
         )
+        if epsilon and (tries := round((job.world.model.n_actions / epsilon) ** 2)) > last.episodes:
+            found.append(
+                Finding(
+                    "beyond-epsilon",
+                    "ε-greedy can't find it at ε = {epsilon:g}: two given exploring actions in a "
+                    "row come once in {tries:,} tries, and the run had {n:episode|episodes}.",
+                    epsilon=epsilon,
+                    tries=tries,
+                    n=last.episodes,
+                )
+            )
     samples = np.where(grader.optimum.best, last.visits, 0).max(axis=1)
     if (scarce := wrong & (samples > 0) & (samples < FEW_SAMPLES)).any():
         found.append(

@@ -92,7 +92,7 @@ def judged(
         )
     if grader.model.limit:
         verdict.append(reward_within_limit(grader.model, epsilon_greedy(grader.model, last.greedy)))
-    found = [] if close is None else causes(job, last, learner, grader, grade, close)
+    found = [] if close is None else causes(job, last, learner, grader, grade, close, epsilon)
     return Judgement(grade, (*verdict,), (*warnings(job), *found))
 
 

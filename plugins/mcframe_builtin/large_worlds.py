@@ -28,7 +28,7 @@ def starts(setup: Setup) -> str | None:
 
 
 def optimism(setup: Setup) -> float | None:
-    return 1.0 if _has_close_calls(setup) else None
+    return 2.0 if _has_close_calls(setup) else None
 
 
 def average(setup: Setup) -> str | None:

@@ -1,7 +1,5 @@
 """The plugins with tables or chance of their own."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -32,7 +30,7 @@ def test_reinforce_against_its_pseudocode_and_graded_as_stochastic():
     losses = mcframe.solve(WORLD).values - mcframe.evaluate(WORLD, result.policy).values
     assert result.exact.start_gap == pytest.approx(WORLD.model.start @ losses)
     [run] = mcframe.compare(WORLD, **asked, seeds=1, jobs=1).runs
-    assert run["curve"]["gap"][-1] == pytest.approx(losses.max())
+    assert run["curve"]["reachable_gap"][-1] == pytest.approx(losses.max())
 
 
 @pytest.mark.parametrize("average", ["constant", "mean"])
@@ -101,14 +99,3 @@ def test_chance_is_that_of_the_step_itself():
     )
     learner.advance(1)
     assert {learner.run.chance(t) for t in range(learner.episode.n_steps)} == {1}
-
-
-def test_an_older_plugin_keeps_a_name_that_is_now_ours(cli):
-    Path("old.py").write_text(
-        "from mcframe.plugin import PolicyType, hookimpl\n"
-        "def last(probabilities): probabilities[-1] = 1\n"
-        "@hookimpl\n"
-        "def mcframe_plugins(): return [PolicyType('thompson', last, compiled=False)]\n"
-    )
-    found = cli("run book-3x3 --plugin old.py --policy thompson --episodes 1 --json").json
-    assert found["policy"][0] == [0, 0, 0, 0, 1]

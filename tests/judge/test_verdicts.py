@@ -97,6 +97,7 @@ def test_the_deviation_of_a_return_is_that_of_a_coin():
             "initial-q-loops",
         ),
         ("cliff", {"algo": "egreedy", "policy": "decay", "steps": 10**7}, "route-untried"),
+        ("cliff", {"algo": "egreedy", "policy": "decay", "steps": 10**7}, "beyond-epsilon"),
         ("cliff", {"algo": "offpolicy", "steps": 10**6}, "greedy-ends-only"),
     ],
 )

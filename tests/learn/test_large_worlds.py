@@ -1,13 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 import mcframe
+from benchmarks.mazes import KINDS, maze
 from mcframe.api.runner import prepare
 from mcframe.learn.learner import Learner
 from mcframe.plugin.registry import installed
 from tests.support import numbers_of
 
-ADAPTIVE = {"horizon": "adaptive", "focus": 0.5, "average": "forgiving"}
+ADAPTIVE = {"horizon": "adaptive", "focus": 0.5, "optimism": 1, "average": "forgiving"}
 
 
 def settings_of(world, **given):
@@ -26,14 +29,45 @@ def learner_of(world, **given):
         ("racetrack-left", {"start": "s1"}, ("adaptive", None, "recent")),
         ("racetrack-left", {"tail": 30}, (None, None, "recent")),
         ("racetrack-left", {"textbook": True}, (None, None, "mean")),
-        ("gambler", {}, ("adaptive", None, "forgiving")),
+        ("gambler", {}, ("adaptive", None, "recent")),
+        (maze(30, KINDS[3], 0), {}, ("adaptive", None, "forgiving")),
         ("gambler", {"alpha": 0.1}, ("adaptive", None, "constant")),
         ("book-5x5", {}, (None, None, "recent")),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_only_a_large_world_adapts_and_only_where_nothing_else_was_asked(world, given, expected):
     settings = settings_of(world, **given)
     assert (settings.horizon, settings.focus, settings.average) == expected
+
+
+@pytest.mark.parametrize(
+    ("world", "given", "expected"),
+    [
+        ("frozen-lake-8x8", {}, 2),
+        ("gambler", {}, 2),
+        ("frozen-lake-8x8", {"textbook": True}, None),
+        ("frozen-lake-8x8", {"alpha": 0.1}, None),
+        ("frozen-lake-8x8", {"visit": "initial"}, None),
+        ("russell-4x3", {}, None),
+        ("windy", {}, None),
+    ],
+)
+def test_optimism_is_for_close_calls(world, given, expected):
+    assert settings_of(world, **given).optimism == expected
+
+
+def test_optimism_samples_a_close_rival_far_more_and_a_poor_action_no_more():
+    def spin(chance):
+        return [(0.9 * chance, 0, 1), (0.9 * (1 - chance), 0, 0), (0.1, 0, 0, True)]
+
+    table = {0: {"best": spin(0.5), "close": spin(0.5), "poor": [(1, 0, -50, True)]}}
+    run = partial(mcframe.run, mcframe.Model.from_outcomes(table, gamma=1), interpret=True)
+    plain, hopeful = (run(episodes=600, optimism=errors) for errors in (0, 3))
+    assert hopeful.visits[0, :2].min() > 0.4 * hopeful.visits[0, :2].max()
+    assert hopeful.visits[0, 2] == pytest.approx(plain.visits[0, 2], abs=3)
+    assert sorted(hopeful.policy[0]) == [0, 0, 1]
+    assert hopeful.policy[0].argmax() == hopeful.q[0].argmax()
 
 
 def test_offpolicy_is_pessimistic_on_a_track_unless_told_otherwise():

@@ -20,6 +20,7 @@ UNUSUAL = {
     "horizon": "adaptive",
     "focus": 0.5,
     "starts": "paired",
+    "optimism": 2.0,
     "average": "fresh",
     "alpha": 0.25,
     "textbook": True,
