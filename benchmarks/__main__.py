@@ -3,11 +3,13 @@
 import sys
 
 from benchmarks import (
+    calibration,
     cliffs,
     grading,
     holdings,
     learning,
     logs,
+    no_model,
     play,
     rivals,
     scale,
@@ -33,6 +35,14 @@ SECTIONS = {
     "mazes": learning.mazes,
     "tracks": learning.tracks,
     "others": learning.others,
+    "close-calls": learning.close_calls,
+    "no-model": no_model.learning,
+    "no-model-step": no_model.speed,
+    "no-model-memory": no_model.memory,
+    "coverage": calibration.coverage,
+    "within": calibration.within,
+    "solutions": calibration.solutions,
+    "tightness": calibration.tightness,
     "grading": grading.with_episodes,
     "tables": grading.tables_alone,
     "replay": grading.speed,

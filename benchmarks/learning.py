@@ -11,6 +11,7 @@ from benchmarks.mazes import KINDS, maze
 from benchmarks.measure import Rows
 from benchmarks.sources import saved
 from benchmarks.tracks import track
+from benchmarks.wards import ward
 from mcframe.api.runner import Runner, prepare
 from mcframe.judge.exact.grading import Grader
 from mcframe.learn.driver import Watcher
@@ -28,7 +29,7 @@ WORLDS = [
     "teleports",
     "windy",
 ]
-SEEDS, BUDGET, MAZES = 10, 50_000_000, 10
+SEEDS, BUDGET, MAZES, WARDS = 10, 50_000_000, 10, 4
 BARS: list[tuple[str, dict[str, Any], str, float]] = [
     *((f"`es`, `{v}`", {"visit": v}, "gap", 1e-6) for v in ("initial", "first", "every")),
     ("`basic`", {"algo": "basic"}, "start_gap", 0.01),
@@ -37,7 +38,7 @@ BARS: list[tuple[str, dict[str, Any], str, float]] = [
 ]
 OTHERS = ("offpolicy", "sarsa", "qlearning")
 OTHER_WORLDS = """
-jacks-car-rental gambler chase blackjack easy21 frozen-lake-8x8 four-rooms garnet coins dyna-maze
+gambler chase blackjack easy21 four-rooms garnet coins dyna-maze
 book-5x5-dense cs188-book cs188-bridge cs188-discount ice key-and-door recycling-robot student
 windy-king
 """
@@ -99,17 +100,25 @@ def tracks() -> Rows:
     yield name, "`es`", *_losses(world, 1, steps=100_000_000)
 
 
+def close_calls() -> Rows:
+    yield "World", "Seeds", "Steps", "Bar", "Seeds within it", *LOSSES[1:]
+    for name in ("frozen-lake-8x8", "jacks-car-rental"):
+        yield f"`{name}`", "20", *_losses(mcframe.load_world(name), 0.5, seeds=20)
+    for number in range(WARDS):
+        yield f"Ward {number}", "1", *_losses(mcframe.load_world(ward(number)), 1, seeds=1)
+
+
 def others() -> Rows:
     yield "World", "Steps", "Bar", *LOSSES
     for name in OTHER_WORLDS.split():
         yield f"`{name}`", *_losses(mcframe.load_world(name), 1)
 
 
-def _losses(world: mcframe.World, bar: float, **settings: Any) -> list[str]:
+def _losses(world: mcframe.World, bar: float, seeds: int = SEEDS, **settings: Any) -> list[str]:
     """In percent of the optimal value of the starts. The world is solved once for all seeds."""
     grader, losses, seconds = Grader(known_model(world)), [], []
     best = abs(grader.model.start @ grader.optimum.values)
-    for seed in range(SEEDS):
+    for seed in range(seeds):
         runner = Runner(prepare(world, {**settings, "seed": seed}, installed()))
         runner.learner.compile()
         began = time.process_time()

@@ -13,7 +13,7 @@ from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
 from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, checked, drop_none, keywords
-from mcframe.learn.starts import find_start, starting_at
+from mcframe.learn.starts import find_start, with_start
 from mcframe.messages import translatable
 from mcframe.plugin import Algorithm, VisitStrategy
 from mcframe.plugin.protocol import ANY
@@ -122,7 +122,7 @@ def evaluate_in(
     has_estimates = "episodes" in given and not starts.sees_within_bins(policy, own)
     _check_sampling(given, has_estimates)
     start = find_start(given.get("start"), own)[0]
-    judged = own if start == ANY else starting_at(f"s{start + 1}", own)
+    judged = own if start == ANY else with_start(own, start)
     followed = starts.followed(policy, own, epsilon)
     evaluation = Evaluation(
         world=own,

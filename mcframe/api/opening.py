@@ -27,7 +27,7 @@ from mcframe.worlds.model.model import Model, end_at_absorbing_states
 from mcframe.worlds.sampled.pilot import opened
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.world import Sampled
-from mcframe.worlds.world import World, sampled_of
+from mcframe.worlds.world import World
 
 
 class GymnasiumEnv(Protocol):
@@ -83,7 +83,7 @@ def open_world(
             else kind.replace("Sim", "sim").replace("Log", "log")
         )
         name = getattr(getattr(source, "spec", None), "id", usual)
-        source = World(name=name, model=model, warnings=_faults(model))
+        source = World(name=name, model=model)
     if isinstance(source, World):
         return _changed(source, gamma, changes, plugins)
     if not isinstance(source, str | os.PathLike):
@@ -154,10 +154,6 @@ def _discounted(model: Model | Sampled, gamma: float) -> Model | Sampled:
     if isinstance(model, Logged):
         return replace(model, gamma=gamma, fault=None, log=replace(model.log, gamma=gamma))
     return replace(model, gamma=gamma)
-
-
-def _faults(model: Model | Sampled) -> tuple[str, ...]:
-    return (str(model.fault),) if isinstance(model, Sampled) and model.fault else ()
 
 
 def runs_code(name: str, registry: Registry) -> bool:
@@ -238,7 +234,6 @@ def make_world(
         name=name,
         source=name,
         model=model,
-        warnings=_faults(model),
         changes=tuple(changes),
         parameters=parameters.plain(),
         own_gamma=own_gamma,
@@ -267,7 +262,4 @@ def _changed(
         world = replace(world, changes=every)
     if gamma is None:
         return world
-    model = _discounted(world.model, gamma)
-    return replace(
-        world, model=model, warnings=_faults(model) if sampled_of(world) else world.warnings
-    )
+    return replace(world, model=_discounted(world.model, gamma))

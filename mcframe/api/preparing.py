@@ -14,13 +14,14 @@ from mcframe.learn.job import Job
 from mcframe.learn.predicting import target_of, with_target
 from mcframe.learn.resolving import resolve
 from mcframe.learn.settings import TABLES, Given, drop_none
+from mcframe.learn.starts import with_start
 from mcframe.plugin.hooks import PROJECT
 from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
 from mcframe.worlds.process import Gives
 from mcframe.worlds.sampled.bins import bins_text, parsed_bins
 from mcframe.worlds.sampled.pilot import with_bins
-from mcframe.worlds.world import World, logged_of, model_of, require, sampled_of
+from mcframe.worlds.world import World, gives, logged_of, require, sampled_of
 
 
 def prepare(world: World, given: Given, registry: Registry) -> Job:
@@ -56,9 +57,8 @@ def job_of(world: World, given: Given, registry: Registry) -> Job:
         target=target_of(settings, world.model),
         rules=with_target(rules, settings.epsilon),
     )
-    if (start := settings.start[0]) != ANY and (model := model_of(world)):
-        only = (np.arange(world.model.n_states) == start).astype(np.float64)
-        world = replace(world, model=replace(model, start=only))
+    if settings.start[0] != ANY and gives(world, Gives.STEPS):
+        world = with_start(world, settings.start[0])
     origins = {str(plugin): registry.origin(plugin) for plugin in settings.options}
     needed = {*origins.values(), world.package if isinstance(world, MadeWorld) else None}
     return Job(
@@ -82,7 +82,7 @@ def binned(world: World, bins: Any) -> World:
             raise Refusal(
                 "--bins is for states that hold floats, and those of {name} don't.", name=world.name
             )
-        world = replace(world, model=sampled, warnings=())
+        world = replace(world, model=sampled)
     if sampled and sampled.fault:
         raise Refusal("{fault}", fault=sampled.fault)
     return world

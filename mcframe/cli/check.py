@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import typer
 
 from mcframe._util.errors import InputError, Refusal
@@ -5,6 +7,7 @@ from mcframe.cli import flags, output
 from mcframe.report import outputs
 from mcframe.report.contents.logs import log_fields
 from mcframe.results.fields import FORMAT, world_fields
+from mcframe.worlds.world import sampled_of
 
 
 def check(
@@ -23,7 +26,11 @@ def check(
     console, valid, errors = output.results(), [], []
     for source in worlds:
         try:
-            valid.append(flags.open_world(context, source, gamma, changes))
+            world = flags.open_world(context, source, gamma, changes)
+            if (sampled := sampled_of(world)) and sampled.fault:
+                world = replace(world, warnings=(str(sampled.fault),))
+                output.warn(world.warnings)
+            valid.append(world)
         except InputError as error:
             errors.append(str(error))
     if json and valid:

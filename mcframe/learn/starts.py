@@ -1,6 +1,8 @@
 """`--start`: a state, or a state and its first action."""
 
 import re
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +11,8 @@ from mcframe._util.errors import Refusal
 from mcframe.plugin.protocol import ANY
 from mcframe.worlds.names import Names, state_name
 from mcframe.worlds.process import Gives
-from mcframe.worlds.world import World, gives, known_model
+from mcframe.worlds.sampled.sources import Simulator
+from mcframe.worlds.world import World, gives, known_model, sampled_of
 
 
 def find_start(typed: object, world: World) -> tuple[int, int]:
@@ -57,12 +60,22 @@ def starting_at(typed: str | None, world: World) -> World:
     """The world with this state as its only start."""
     if typed is None:
         return world
-    model, (state, action) = known_model(world), find_start(typed, world)
+    state, action = find_start(typed, world)
     if action != ANY:
         raise Refusal(
             "`solve` finds the best first action itself, so --start takes only a state. --q shows "
             "what each action is worth."
         )
+    return with_start(world, state)
+
+
+def with_start(world: World, state: int) -> World:
+    """A simulator starts in the example that it has of that state."""
+    if (sampled := sampled_of(world)) and isinstance(sampled.source, Simulator):
+        example = sampled.examples[state]
+        start = (lambda rng: deepcopy(example)) if isinstance(example, Mapping) else example
+        return replace(world, model=replace(sampled, source=replace(sampled.source, start=start)))
+    model = known_model(world)
     return replace(world, model=replace(model, start=1.0 * (np.arange(model.n_states) == state)))
 
 

@@ -223,3 +223,13 @@ def test_a_clock_with_a_limit_and_floats_with_bins_are_learned():
     world = mcframe.Simulator(step, actions=[0, 1], start=(0.0, 0), gamma=1, limit=5)
     result = mcframe.run(world, bins=3, steps=50_000, interpret=True)
     assert (result.estimate.value, result.settings["bins"]) == (5, "3")
+
+
+def test_a_start_is_where_the_value_is_judged_from():
+    def down(height, _, rng):
+        return height - 1, 1.0, height == 1
+
+    stairs = mcframe.Simulator(down, actions=["down"], start=5, gamma=1)
+    asked = {"start": "2", "episodes": 20, "interpret": True}
+    assert mcframe.run(stairs, **asked).estimate.value == 2
+    assert mcframe.evaluate(stairs, "uniform", **asked).start_value == 2
