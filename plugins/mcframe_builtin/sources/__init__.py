@@ -12,8 +12,8 @@ def mcframe_plugins() -> list[WorldSource]:
         WorldSource(
             "py",
             python.py,
-            "A Python file, whose world() returns a Model or a Gymnasium environment. "
-            "Its keywords are the parameters",
+            "A Python file, whose world() returns a Model, a Simulator or a Gymnasium "
+            "environment. Its keywords are the parameters",
             recognizes=re.compile(rb"(?m)^(def \w+\(|import \w|from [\w.]+ import )").search,
             runs_code=True,
         ),
