@@ -63,19 +63,19 @@ def difference(lead: float | None, interval: Ends | None) -> Finding:
     if interval is None:
         return Finding(
             "difference-exact",
-            "Its value less the other policy's is exactly {lead:z.6g}.",
+            "Its value minus the other policy's is exactly {lead:z.6g}.",
             lead=lead,
         )
     if interval[0] <= 0 <= interval[1]:
         return Finding(
             "difference-unclear",
-            "Can't tell which policy earns more: its value less the other's is {lead}, on the "
+            "Can't tell which policy earns more: its value minus the other's is {lead}, on the "
             "same random numbers.",
             lead=with_interval(lead, interval),
         )
     return Finding(
         "difference",
-        "Its value less the other policy's is {lead}, on the same random numbers.",
+        "Its value minus the other policy's is {lead}, on the same random numbers.",
         lead=with_interval(lead, interval),
     )
 
