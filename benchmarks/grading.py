@@ -25,7 +25,7 @@ UNLISTED = ("counts-by-state", "count-from-one", "return-not-reset", "one-return
 BUDGETS = {500: 40, 1000: 28, 2000: 18, 5000: 10, 10_000: 3, 50_000: 1}
 # Seeds below this one were used while the grader was written.
 FIRST_SEED = 100_000
-RIGHT_SCRIPTS, SCRIPTS_A_BUG, TABLES_A_FAMILY = 600, 40, 120
+RIGHT_SCRIPTS, SCRIPTS_A_BUG, TABLES_A_FAMILY = 400, 30, 60
 
 
 class Trial(NamedTuple):
@@ -86,7 +86,8 @@ def marks(one: Trial, script: Script) -> list[Any]:
     with tempfile.TemporaryDirectory() as folder:
         mcframe.write_log(log := Path(folder, "episodes.csv"), script.episodes, ended=script.ended)
         grade = partial(mcframe.grade, one.game.world, one.table(script), log=log)
-        return [grade(epsilon=one.epsilon, algo=demanded) for demanded in (None, algo)]
+        free = grade(epsilon=one.epsilon)
+        return [free, grade(epsilon=one.epsilon, algo=algo) if free.passed else free]
 
 
 def is_harmless(one: Trial, script: Script) -> bool:

@@ -195,8 +195,10 @@ def _policy(against: PolicyLike | None, world: World) -> Any:
 
 def _no_marks(world: World, against: Any = None, **asked: Any) -> Marks:
     named = None if against is None else os.fspath(against) if is_path(against) else "policy"
-    task = {"epsilon": asked.get("epsilon") or 0.0, "against": named, "length": asked.get("length")}
-    return Marks(world=world, files=[], marks={}, _faults={}, **task)
+    epsilon, length = asked.get("epsilon") or 0.0, asked.get("length")
+    return Marks(
+        world=world, epsilon=epsilon, against=named, length=length, files=[], marks={}, _faults={}
+    )
 
 
 def submissions(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:

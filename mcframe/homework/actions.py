@@ -5,16 +5,17 @@ are surely worse than another are counted: an ε-greedy policy takes each with t
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats, Ints, owners
+from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe.homework import advice
 from mcframe.homework.exercise import Task, idle_moves
 from mcframe.homework.mark import Cause
-from mcframe.homework.matching import Match
-from mcframe.homework.replay import Replay, stable_order
+from mcframe.homework.matching import Match, Matcher
+from mcframe.homework.replay import stable_order
 from mcframe.homework.steps import SURPRISE, surprise
 from mcframe.messages import Message
 from mcframe.worlds.log.episodes import Episodes
@@ -27,6 +28,8 @@ IMPROVEMENTS = ("batch", "state", "pair")
 ENOUGH_TO_EXPLORE = 1000
 # A right ε is this surprising in about 1 of 1,000 logs.
 EPSILON_SURPRISE = 5.5
+# Many learners can give one table, and so many steps rule out most of them.
+GLANCE = 5000
 
 
 class Habits(NamedTuple):
@@ -55,31 +58,39 @@ class Habits(NamedTuple):
 
 
 class ActionCheck:
-    """`share` of the largest value is what another order of adding may do to a value."""
-
-    def __init__(
-        self, world: World, task: Task, replay: Replay, match: Match, share: float
-    ) -> None:
-        self.world, self.replay, self.match, self.share = world, replay, match, share
+    def __init__(self, world: World, task: Task, matcher: Matcher, match: Match) -> None:
+        self.world, self.replay, self.match, self.share = (
+            world,
+            matcher.replay,
+            match,
+            matcher.share,
+        )
+        self.episodes, self.available = self.replay.episodes, matcher.available
+        self.batch = match.learner.batch or 1
+        self.ways = IMPROVEMENTS if self.batch > 1 else IMPROVEMENTS[:1]
         self.must_explore = task.algo == "egreedy"
         is_greedy = task.algo == "es" or match.learner.batch
         self.epsilon = 0.0 if task.epsilon is None and is_greedy else task.epsilon
-        self.episodes, self.available = replay.episodes, considered(world, replay.episodes)
-        self.episode_of = owners(self.episodes.offsets)
-        self.counts = _counts(self.episodes, self.available.shape)
+        self.episode_of = self.replay.episode_of
+
+    @cached_property
+    def counts(self) -> Ints:
+        return _counts(self.episodes, self.available.shape)
+
+    @cached_property
+    def likely_ways(self) -> list[str]:
+        """The ways to improve that a glance doesn't rule out."""
+        return [way for way in self.ways if not self.habits(self.batch, way, GLANCE).is_stuck]
 
     def faults(self, batches: list[int]) -> Iterator[Cause]:
-        batch = self.match.learner.batch or 1
-        ways = IMPROVEMENTS if batch > 1 else IMPROVEMENTS[:1]
-        # Many batch sizes can give one table, and the first batches rule out most.
-        likely = [w for w in ways if batch == 1 or not self.habits(batch, w, 3 * batch).is_stuck]
-        fitting = next(filter(self._fit, (self.habits(batch, way) for way in likely)), None)
+        tried = (self.habits(self.batch, way) for way in self.likely_ways)
+        fitting = next(filter(self._fit, tried), None)
         if fitting and not fitting.worse:
             return
         if self.match.learner.average == "mean" and self._waits_for_batches(batches):
             yield advice.cause("stale-counts")
         elif not fitting:
-            yield self._cause(batch, ways)
+            yield self._cause()
 
     def _fit(self, habits: Habits) -> bool:
         if habits.is_stuck:
@@ -103,7 +114,7 @@ class ActionCheck:
     def _waits_for_batches(self, batches: list[int]) -> bool:
         """Whether the policy is greedy, but only as of the last of MC Basic's batches."""
         return any(
-            not self.habits(size, way, 3 * size).worse
+            not self.habits(size, way, GLANCE).worse
             and (h := self.habits(size, way)).n > 0
             and not h.worse
             for size in batches
@@ -111,9 +122,12 @@ class ActionCheck:
             for way in IMPROVEMENTS
         )
 
-    def _cause(self, batch: int, ways: tuple[str, ...]) -> Cause:
+    def _cause(self) -> Cause:
         habits, contrary = (
-            min((self.habits(batch, way, sign=sign) for way in ways), key=lambda h: h.epsilon)
+            min(
+                (self.habits(self.batch, way, sign=sign) for way in self.ways),
+                key=lambda h: h.epsilon,
+            )
             for sign in (1, -1)
         )
         is_contrary = contrary.epsilon < min(0.7, habits.epsilon) and not contrary.is_stuck
@@ -137,20 +151,21 @@ class ActionCheck:
         )
         return Cause("stale-policy", text)
 
-    def habits(self, batch: int, improves: str, until: int | None = None, sign: int = 1) -> Habits:
-        """Under a policy that is improved once in each `batch` of episodes, up to `until`.
+    def habits(self, batch: int, improves: str, most: int | None = None, sign: int = 1) -> Habits:
+        """Under a policy that is improved once in each `batch` of episodes.
 
-        With a `sign` of −1, a greater value is the worse.
+        `most` looks at only so many steps after the first batch. With a `sign` of −1, a greater
+        value is the worse.
         """
-        end = self.episodes.offsets[min(until or len(self.episodes), len(self.episodes))]
-        steps = np.flatnonzero(self.episodes.times[:end])
+        first = self.episodes.offsets[batch] if most else 0
+        steps = first + np.flatnonzero(self.episodes.times[first:][:most])
         steps = steps[stable_order(self.episodes.states[steps])]
         states, taken = self.episodes.states[steps], self.episodes.actions[steps]
         # A state's values are the same throughout an episode, so each such visit is looked up once.
         times = states * (len(self.episodes) + 1) + self.episode_of[steps]
         is_new = np.diff(times, prepend=-1) > 0
         visit = is_new.cumsum() - 1
-        values, margins = self._table_then(batch, improves, steps[is_new], until)
+        values, margins = self._table_then(batch, improves, steps[is_new])
         allowed = self.available[states[is_new]].T
         floor = np.where(allowed, sign * values - margins, -np.inf).max(axis=0, initial=-np.inf)
         is_worse = allowed & (sign * values + margins < floor)
@@ -161,10 +176,10 @@ class ActionCheck:
         worse = is_worse[taken, visit]
 
         # However ε changes, exploring takes an action with a chance of 1/|A(s)| at most.
-        most = min(1, 2 * worse.sum() / (chances.sum() or 1)) if self.epsilon else 1
+        rate = min(1, 2 * worse.sum() / (chances.sum() or 1)) if self.epsilon else 1
         could_repeat = worse[:-1] & (states[1:] == states[:-1]) & is_worse[taken[:-1], visit[1:]]
         repeats = (could_repeat & (taken[1:] == taken[:-1])).sum()
-        is_stuck = _is_excess(repeats, (most / sizes[1:][could_repeat]).sum(), could_repeat.sum())
+        is_stuck = _is_excess(repeats, (rate / sizes[1:][could_repeat]).sum(), could_repeat.sum())
         n_states, k = self.available.shape
         counts = np.bincount((states * k + taken)[worse], minlength=n_states * k).reshape(-1, k)
         turns = [
@@ -172,7 +187,7 @@ class ActionCheck:
         ]
         is_stuck = is_stuck or any(
             _is_excess(
-                counts[s, a], most * turns[a][s] / self.available[s].sum(), turns[a][s], counts.size
+                counts[s, a], rate * turns[a][s] / self.available[s].sum(), turns[a][s], counts.size
             )
             for s, a in np.argwhere(counts > 3).tolist()
         )
@@ -187,13 +202,11 @@ class ActionCheck:
             first=int(steps[worse].min(initial=len(self.episode_of))),
         )
 
-    def _table_then(
-        self, batch: int, improves: str, steps: Ints, until: int | None
-    ) -> tuple[Floats, Floats]:
+    def _table_then(self, batch: int, improves: str, steps: Ints) -> tuple[Floats, Floats]:
         """By action, then step: the value that the policy knew, and how far off that may be."""
         match, k = self.match, self.available.shape[1]
         samples = self.replay.samples(match.learner)
-        samples = samples if until is None else samples.only(samples.episodes < until)
+        samples = samples.only(samples.episodes <= self.episode_of[steps.max(initial=0)])
         values, shares = samples.history(match.learner, match.returns.values)
         values += shares * match.first
         margins = shares * match.doubt + self.share * abs(values).max(initial=0)

@@ -127,8 +127,8 @@ class Diagnosis:
         return answer
 
     def _readings(self, answer: Answer) -> Iterator[Reading]:
-        rows, actions = self.counted.any(axis=1), self.exercise.model.actions
-        return readings(self.table, answer.table(self.kind), rows, actions)
+        actions = self.exercise.model.actions
+        return readings(self.table, answer.table(self.kind), self.counted, actions)
 
     def _of_policy(self) -> list[Cause]:
         """Arrows say little, so only a layout is named, and only if it makes every one right."""

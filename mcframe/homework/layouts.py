@@ -18,11 +18,14 @@ class Reading(NamedTuple):
     causes: list[Cause]
 
 
-def readings(table: Table, right: Floats, rows: Bools, actions: Sequence[str]) -> Iterator[Reading]:
-    """Each layout, with its own order of the actions and with the one that fits `right`'s rows."""
+def readings(
+    table: Table, right: Floats, counted: Bools, actions: Sequence[str]
+) -> Iterator[Reading]:
+    """Each layout, with its own order of the actions and with the one that fits `right`."""
     # scipy takes long to import, and a right table doesn't need it.
     from scipy.optimize import linear_sum_assignment
 
+    rows = counted.any(axis=1)
     for layout in table.rows:
         given, causes = table.by_state(layout), [*map(advice.cause, layout)]
         yield Reading(given, causes)

@@ -29,6 +29,8 @@ from mcframe.worlds.world import model_of
 AVERAGES = {"basic": "batches", "es": "mean", "egreedy": "mean", "constant": "constant"}
 # Rounding by more than this share of the values' range would let wrong tables through.
 COARSE = 0.1
+# Where returns never change, every learner makes the same table.
+MOST_LEARNERS = 30
 
 
 class LogMarker:
@@ -129,10 +131,10 @@ class LogMarker:
         """State values may be the states' own means, or be read off action values."""
         given, counted = given.ravel(), counted.ravel()
         if kind == "q":
-            return [Matcher(self.replay, given, counted)]
+            return [Matcher(self.replay, given, counted, self.available)]
         by_state = Replay(self.episodes, self.episodes.states, self.model.n_states)
         epsilons = dict.fromkeys([0.0, None, self.task.epsilon])
-        return [Matcher(by_state, given, counted)] + [
+        return [Matcher(by_state, given, counted, self.available)] + [
             Matcher(self.replay, given, counted, self.available, epsilon) for epsilon in epsilons
         ]
 
@@ -163,27 +165,31 @@ class LogMarker:
 
     def _right_learner(self, matchers: list[Matcher]) -> tuple[Matcher, Match, list[Cause]] | None:
         """Several may make this table. It is right if one of them also takes these actions."""
-        unusual = [one for one in self.usual if one.step_size == 0.1]
-        found = None
-        for is_fitted in (False, True):
-            for matcher in matchers:
-                tried = (
-                    [matcher.fitted(one, self.returns) for one in unusual]
-                    if is_fitted
-                    else self.usual
-                )
-                for match in matcher.matches(tried, self.returns):
-                    if found and not self._is_asked(match.learner):
-                        break
-                    # Whole numbers may be exact, and then other learners only round to them.
-                    if found and match.errors.sum() > 10 * found[1].errors.sum() + matcher.share:
-                        continue
-                    if not (faults := self._faults(matcher, match)):
-                        return matcher, match, []
-                    found = found or (matcher, match, faults)
-            if found:
-                break
-        return found
+        matches = self._matches(matchers)
+        if not (first := next(matches, None)):
+            return None
+        faults = self._faults(*first)
+        for matcher, match in islice(matches, MOST_LEARNERS if faults else 0):
+            # Whole numbers may be exact, and then other learners only round to them.
+            is_near = match.errors.sum() <= 10 * first[1].errors.sum() + matcher.share
+            if is_near and self._is_asked(match.learner):
+                check = self._action_check(matcher, match)
+                if not check or (check.likely_ways and not any(check.faults(self.batches))):
+                    return matcher, match, []
+        return *first, faults
+
+    def _matches(self, matchers: list[Matcher]) -> Iterator[tuple[Matcher, Match]]:
+        """An unusual step size is fitted only if no other learner makes the table."""
+        is_found = False
+        for matcher in matchers:
+            for match in matcher.matches(self.usual, self.returns):
+                is_found = True
+                yield matcher, match
+        for matcher in () if is_found else matchers:
+            fitted = [
+                matcher.fitted(one, self.returns) for one in self.usual if one.step_size == 0.1
+            ]
+            yield from ((matcher, match) for match in matcher.matches(fitted, self.returns))
 
     def _is_asked(self, learner: Learner) -> bool:
         average = AVERAGES[self.task.algo] if self.task.algo else learner.average
@@ -202,10 +208,13 @@ class LogMarker:
                 "The exercise asks for {flags}, and this is another learner.", flags=" ".join(asked)
             )
             return [Cause("other-learner", text)]
-        if not self._is_control or matcher.replay is not self.replay:
-            return []
-        check = ActionCheck(self.world, task, self.replay, match, matcher.share)
-        return [*check.faults(self.batches)]
+        check = self._action_check(matcher, match)
+        return [*check.faults(self.batches)] if check else []
+
+    def _action_check(self, matcher: Matcher, match: Match) -> ActionCheck | None:
+        if self._is_control and matcher.replay is self.replay:
+            return ActionCheck(self.world, self.task, matcher, match)
+        return None
 
     def _doubts(self, matcher: Matcher, match: Match) -> Iterator[Message]:
         visited = matcher.counted & ~match.unvisited
@@ -266,7 +275,7 @@ class LogMarker:
     def _misplaced(self, table: Table, counted: Bools) -> list[Cause]:
         """The mistakes of layout that hide a right table."""
         right = self.q if table.kind == "q" else self.q.max(axis=1, keepdims=True)
-        for given, causes in readings(table, right, counted.any(axis=1), self.model.actions):
+        for given, causes in readings(table, right, counted, self.model.actions):
             matchers = self._matchers(given, table.kind, counted) if causes else []
             if any(any(one.matches(self.usual, self.returns)) for one in matchers):
                 return causes

@@ -40,10 +40,11 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    """`given` and `counted` are flat. State values may come of the action values that are replayed.
+    """`given` and `counted` are flat, and `available` has each state's actions.
 
-    Then `available` has each state's actions, and a state's value is that of the `epsilon`-greedy
-    policy, with 0 for an action never tried; or, with no `epsilon`, that of its best tried action.
+    State values may come of the action values that are replayed. A state's value is then that of
+    the `epsilon`-greedy policy, with 0 for an action never tried; or, with no `epsilon`, that of
+    its best tried action.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Matcher:
         replay: Replay,
         given: Floats,
         counted: Bools,
-        available: Bools | None = None,
+        available: Bools,
         epsilon: float | None = None,
     ) -> None:
         self.replay, self.given, self.counted = replay, given, counted
@@ -105,10 +106,8 @@ class Matcher:
         sizes = np.geomspace(1e-4, 0.99, 60)
         for _ in range(8):
             best = int(np.argmin([*map(squares, sizes)]))
-            found, sizes = (
-                sizes[best],
-                np.linspace(*sizes.take([best - 1, best + 1], mode="clip"), 11),
-            )
+            found, (low, high) = sizes[best], sizes.take([best - 1, best + 1], mode="clip")
+            sizes = np.linspace(low, high, 11)
         rounded = (learner._replace(step_size=float(f"{found:.{n}g}")) for n in range(1, 8))
         return next((one for one in rounded if self._could_fit(one, returns)), learner)
 
@@ -127,8 +126,7 @@ class Matcher:
             known = weights, samples.shares_of_first(learner, weights, size)
             if learner.step_size in (None, *USUAL_STEP_SIZES):
                 self._weights[learner] = known
-        sums = np.bincount(samples.entries, known[0] * returns.values[samples.steps], size)
-        values, shares = self._read(sums, known[1])
+        values, shares = self._read(samples.sums(known[0], returns.values, size), known[1])
         return self.given - values, shares, self.allowed, probed & (shares < 1)
 
     def _probe(self, samples: Samples) -> tuple[Samples, Bools]:
@@ -143,13 +141,14 @@ class Matcher:
         return samples.only(probed[owners]), probed
 
     def _read(self, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        if (available := self.available) is None:
+        if len(values) == len(self.given):
             return values, shares
+        available = self.available
         q, tried = values.reshape(available.shape), shares.reshape(available.shape) < 1
         among, epsilon = (tried, 0.0) if self.epsilon is None else (available, self.epsilon)
         best = np.where(tried.any(axis=1), q.max(axis=1, where=among, initial=-1e300), 0)
         mean = q.sum(axis=1) / available.sum(axis=1).clip(1)
-        return (1 - epsilon) * best + epsilon * mean, 1.0 - tried.any(axis=1)
+        return (1 - epsilon) * best + epsilon * mean, np.where(tried.any(axis=1), 0.0, 1.0)
 
 
 def learners(visits: tuple[str, ...], batches: list[int], n_episodes: int) -> list[Learner]:

@@ -74,8 +74,9 @@ def numbered(world: World, logged: Logged, order: list[int]) -> Numbered:
     episodes = _renumbered(logged.episodes, places, taken)
     if (is_stray := episodes.states == UNKNOWN).any():
         return _strayed(world, logged, episodes, int(is_stray.argmax()))
-    names = {own: world.model.actions[a] for own, a in zip(logged.controls, taken, strict=True)}
-    return Numbered(world, episodes, layout, {k: names[k] for k in names if isinstance(k, tuple)})
+    written = zip(logged.controls, taken, strict=True)
+    moves = {own: world.model.actions[a] for own, a in written if isinstance(own, tuple)}
+    return Numbered(world, episodes, layout, moves)
 
 
 def _with_no_model(
@@ -129,9 +130,13 @@ def _actions(world: World, logged: Logged, order: list[int]) -> Iterator[Ints]:
     ways = [[names.by_label(action) for action in written]]
     ways += [actions_counted(written, names, order, first) for first in (0, 1)]
     # A move may be written as what it adds to (row, column) or to (x, y), with y down or up.
-    moves = [(MOVES[name], n) for n, name in enumerate(world.model.actions) if name in MOVES]
-    for turn in (lambda r, c: (r, c), lambda r, c: (c, r), lambda r, c: (c, -r)):
-        ways.append([{turn(*move): n for move, n in moves}.get(action) for action in written])
+    moves = [(*MOVES[name], n) for n, name in enumerate(world.model.actions) if name in MOVES]
+    for action_of in (
+        {(down, across): n for down, across, n in moves},
+        {(across, down): n for down, across, n in moves},
+        {(across, -down): n for down, across, n in moves},
+    ):
+        ways.append([*map(action_of.get, written)])
     return (np.array(way) for way in dict.fromkeys(map(tuple, ways)) if None not in way)
 
 

@@ -66,17 +66,25 @@ class Samples:
         sizes = np.bincount(self.entries, counts).clip(1)[self.entries]
         return np.asarray(counts / (1 if learner.average == "sums" else sizes), np.float64)
 
+    def sums(self, weights: Floats, returns: Floats, size: int) -> Floats:
+        """By entry, the part of it that its returns give."""
+        return np.asarray(
+            np.bincount(self.entries, weights * returns[self.steps], size), np.float64
+        )
+
     def shares_of_first(self, learner: Learner, weights: Floats, size: int) -> Floats:
         """By entry, the weight that its first value still has."""
         if learner.step_size:
-            return (1 - learner.step_size) ** np.bincount(self.entries, minlength=size)
+            counts = np.bincount(self.entries, minlength=size)
+            return np.asarray((1 - learner.step_size) ** counts, np.float64)
         return np.asarray(np.bincount(self.entries, weights, size) == 0, np.float64)
 
     def history(self, learner: Learner, returns: Floats) -> tuple[Floats, Floats]:
         """Each sample's entry just after it, as the returns' part and the first value's weight."""
         before, own = self.places[0], returns[self.steps]
         if alpha := learner.step_size:
-            return running_sums(alpha * own, 1 - alpha, before), (1 - alpha) ** (before + 1)
+            shares = np.asarray((1 - alpha) ** (before + 1), np.float64)
+            return running_sums(alpha * own, 1 - alpha, before), shares
         if learner.batch:
             before = places_in_runs(self.entries, self.episodes // learner.batch)[0]
         return running_sums(own, 1, before) / (before + 1), np.zeros(len(own))
@@ -86,9 +94,9 @@ class Replay:
     """`entries` has each step's entry of a table of `size`: its pair, or its state."""
 
     def __init__(self, episodes: Episodes, entries: Ints, size: int) -> None:
-        self.episodes, self.size = episodes, size
+        self.episodes, self.size, self.episode_of = episodes, size, owners(episodes.offsets)
         steps = stable_order(entries)
-        every = Samples(steps, entries[steps], owners(episodes.offsets)[steps], len(episodes))
+        every = Samples(steps, entries[steps], self.episode_of[steps], len(episodes))
         before, after = places_in_runs(every.entries, every.episodes)
         self._backward = every.only(np.arange(len(steps)) + after - before)
         self._samples = {
@@ -105,8 +113,9 @@ class Replay:
         """By entry, the returns' part of it and the first value's weight."""
         samples = self.samples(learner)
         weights = samples.weights(learner)
-        values = np.bincount(samples.entries, weights * returns[samples.steps], self.size)
-        return values, samples.shares_of_first(learner, weights, self.size)
+        return samples.sums(weights, returns, self.size), samples.shares_of_first(
+            learner, weights, self.size
+        )
 
 
 def stable_order(numbers: Ints) -> Ints:

@@ -21,13 +21,13 @@ Outcome = tuple[int, float]
 
 
 class Step(NamedTuple):
-    """All the `count` steps that are alike, of which `first` is the earliest.
+    """All the `n` steps that are alike, of which `first` is the earliest.
 
     An episode's last step may have ended it or been cut there, whatever the log says of it.
     """
 
     first: int
-    count: int
+    n: int
     pair: int
     next_state: int
     reward: float
@@ -54,7 +54,7 @@ class StepCheck:
 
     def n_impossible(self, episodes: Episodes) -> int:
         return sum(
-            step.count
+            step.n
             for step in _distinct(episodes, self.model.n_actions)
             if self._outcome(step) is None
         )
@@ -79,7 +79,7 @@ class StepCheck:
                 return
             # Where an episode was cut, the log may not show what its last step did.
             if not step.is_at_limit and (outcome[0] == END or not step.is_last):
-                counts[step.pair][outcome] += step.count
+                counts[step.pair][outcome] += step.n
         if advice := self._frequency(counts):
             yield Cause("wrong-step", advice)
 
@@ -189,16 +189,12 @@ def _distinct(episodes: Episodes, n_actions: int) -> Iterator[Step]:
     # People call a cut an end too. But only the longest episodes are cut, and the budget's last.
     longest = episodes.lengths.max()
     must_end[episodes.lasts[:-1]] = (episodes.ended & (episodes.lengths < longest))[:-1]
-    columns = [episodes.states * n_actions + episodes.actions, episodes.next_states()]
-    columns += [
-        episodes.rewards,
-        is_last,
-        (episodes.times == longest - 1) & (longest > 1),
-        must_end,
-    ]
+    pairs, following = episodes.states * n_actions + episodes.actions, episodes.next_states()
+    is_at_limit = (episodes.times == longest - 1) & (longest > 1)
+    columns = pairs, following, episodes.rewards, is_last, is_at_limit, must_end
     rewards = pd.factorize(episodes.rewards)[0]
-    kinds = pd.factorize(columns[0] * (columns[1].max() + 2) + columns[1] + 1)[0]
-    kinds = (kinds * (rewards.max() + 1) + rewards) * 8 + is_last + 2 * columns[4] + 4 * must_end
+    kinds = pd.factorize(pairs * (following.max() + 2) + following + 1)[0]
+    kinds = (kinds * (rewards.max() + 1) + rewards) * 8 + is_last + 2 * is_at_limit + 4 * must_end
     kinds = pd.factorize(kinds)[0]
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kinds), prepend=-1))
     parts = firsts, np.bincount(kinds), *(column[firsts] for column in columns)

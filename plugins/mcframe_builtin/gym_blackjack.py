@@ -20,8 +20,8 @@ def blackjack_model(sab: bool, natural: bool) -> Model:
     table: dict[State, dict[str, list[Any]]] = {}
     start: dict[State, float] = defaultdict(float)
     hands = [(total, soft) for total in range(4, 22) for soft in (False, True)[: 1 + (total > 11)]]
-    states = [(total, card, int(soft)) for total, soft in hands for card in CARDS]
-    naturals = [(21, card, "natural") for card in CARDS if sab or natural]
+    states: list[State] = [(total, card, int(soft)) for total, soft in hands for card in CARDS]
+    naturals: list[State] = [(21, card, "natural") for card in CARDS if sab or natural]
     for state in (*sorted(states), *naturals):
         total, showing, ace = state
         drawn = [(chance, with_card((total, bool(ace)), card)) for card, chance in CARDS.items()]
