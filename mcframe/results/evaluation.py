@@ -30,7 +30,7 @@ class Evaluation(Pictured, fields.OfWorld):
     """`values` and `q` are exact, and `endless` marks the states from which it may never end.
 
     They are None for a world with no model. `start_value` is the value from the starts, `reward`
-    the plain sum of rewards there, and `difference` the start value less that of the policy to
+    the plain sum of rewards there, and `difference` the start value minus that of the policy to
     hold it against. Each is exact where the model is used, and then its interval is one point.
     Otherwise it comes from fresh episodes, with a 95% interval, or is None if `verdict` says why.
     The rest are None without episodes.

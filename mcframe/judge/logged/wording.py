@@ -46,7 +46,7 @@ def compared(
         return lead.value, None, few
     finding = Finding(
         "difference-unclear" if interval[0] <= 0 <= interval[1] else "difference",
-        "Its value less {other} is {lead}, on the same episodes.",
+        "Its value minus {other} is {lead}, on the same episodes.",
         other=Message("the logged policy's") if is_logged else Message("the other policy's"),
         lead=with_interval(lead.value, interval),
     )
