@@ -36,7 +36,7 @@ class Habits(NamedTuple):
     """Of `n` steps, `worse` took a worse action, and random play would take `by_chance`.
 
     is_stuck   whether some worse action was taken, or repeated, more often than exploring explains
-    is_random  whether the last quarter of the steps was still all but random play
+    is_random  whether the last quarter of the steps was still like random play
     first      the first step that took a worse action
     """
 
@@ -192,13 +192,15 @@ class ActionCheck:
             for s, a in np.argwhere(counts > 3).tolist()
         )
         is_late = (steps >= 0.75 * len(self.episode_of)) & (chances > 0)
-        late, by_chance = worse[is_late].sum(), chances[is_late].sum()
+        late, by_chance, n_late = worse[is_late].sum(), chances[is_late].sum(), is_late.sum()
         return Habits(
             n=int((chances > 0).sum()),
             worse=int(worse.sum()),
             by_chance=float(chances.sum()),
             is_stuck=is_stuck,
-            is_random=late > 0.9 * by_chance and _is_excess(late, 0.8 * by_chance, is_late.sum()),
+            is_random=_is_excess(late, 0.8 * by_chance, n_late)
+            and late > 0.9 * by_chance
+            and not _is_excess(n_late - late, n_late - by_chance, n_late),
             first=int(steps[worse].min(initial=len(self.episode_of))),
         )
 
@@ -234,7 +236,7 @@ def considered(world: World, episodes: Episodes) -> Bools:
     """The actions that the program chose among. It may ignore the world's mask, or add to it."""
     available, taken = world.model.available, np.zeros(world.model.available.shape, np.bool_)
     taken[episodes.states, episodes.actions] = True
-    if (taken & ~available).any():
+    if (taken & ~available)[~world.model.terminal].any():
         return available | ~world.model.terminal[:, None]
     if (model := model_of(world)) and not taken[idle := idle_moves(model)].any():
         return available & ~idle

@@ -57,8 +57,8 @@ class LogMarker:
                 "It reads as a policy, and episodes are checked against values. Hand in the action "
                 "values, or if these are values, say so with --kind."
             )
-        is_own = (lookalikes(self.world) == np.arange(self.model.n_states)) & ~self.model.terminal
-        is_own[self.episodes.states] = True
+        is_own = lookalikes(self.world) == np.arange(self.model.n_states)
+        is_own[self.episodes.states], is_own[self.model.terminal] = True, False
         counted = is_own[:, None] & (self.available if table.kind == "q" else True)
         # A program may have coordinates of its own, such as (x, y), and key its table by them.
         ways = dict.fromkeys([self.log.layout if self.log.layout in table.rows else (), ()])

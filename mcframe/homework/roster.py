@@ -36,7 +36,9 @@ def read_roster(path: Path) -> list[tuple[str, str]]:
         if any(any(row[1:]) for row in rows):
             raise Refusal("It has several columns, and none is headed `name`. Add that heading.")
         students = [(_joined(row, [0]), "") for row in rows]
-    students = [(name or number, number) for name, number in students if name or number]
+    students = [
+        (name or number, number) for name, number in students if re.search(r"\w", name + number)
+    ]
     if not 0 < len(students) <= MOST_STUDENTS:
         raise Refusal("A roster needs from 1 to {most:,} names.", most=MOST_STUDENTS)
     return students

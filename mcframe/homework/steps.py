@@ -89,7 +89,9 @@ class StepCheck:
             if outcome[0] == END:
                 # Programs differ in what they call the state after the end.
                 is_free = step.next_state == UNKNOWN or not self.model.terminal[arrival]
-                fits = step.is_last and (is_free or step.next_state == arrival)
+                fits = (step.is_last and is_free) or (
+                    step.next_state == arrival and self.model.terminal[arrival]
+                )
             else:
                 fits = not step.must_end and step.next_state in (arrival, UNKNOWN)
             if fits and abs(step.reward - outcome[1]) <= 1e-6 * (1 + abs(outcome[1])):
@@ -102,7 +104,8 @@ class StepCheck:
             return []
         if pair not in self._outcomes:
             model, (state, action) = self.model, divmod(pair, self.model.n_actions)
-            found = []
+            # A program may start in a terminal state, or rest there, so long as that pays nothing.
+            found = [((END, 0.0), state, 1.0)] if model.terminal[state] else []
             for twin in (state, *self.twins.get(state, ())):
                 # `make_env` takes a state's first action in place of one that it lacks.
                 allowed = model.available[twin]
@@ -151,7 +154,7 @@ class StepCheck:
             **self._named(step.pair),
         }
         possible = dict.fromkeys(outcome for outcome, *_ in self._of_pair(step.pair))
-        if not possible:
+        if self.model.terminal[step.pair // self.model.n_actions]:
             return Message(
                 "Step {step:,} of episode {episode:,} takes the action {action} in {state}, where "
                 "episodes end. Check that your loop stops there.",

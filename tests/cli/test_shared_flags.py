@@ -37,7 +37,7 @@ def test_grade_draws_a_table(world, part, cli):
     kind = {"values": "v", "greedy": "policy"}.get(part, part)
     assert cli(f"grade {world} mine.npy --kind {kind} --plot a.svg").status == 0
     drawn = Path("a.svg").read_text("utf-8")
-    assert "mine.npy: passed" in drawn
+    assert "mine.npy: right" in drawn
     assert ("Exact values" in drawn) == (kind != "policy")
 
 

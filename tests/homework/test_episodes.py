@@ -1,7 +1,7 @@
 """The scripts here, and those of `benchmarks.students`, share no code with the grader."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from random import Random
 
@@ -118,6 +118,25 @@ def test_a_step_off_the_map():
     script = Script(Open(SMALL.world, SMALL.rows, SMALL.pays), Style(episodes=50))
     mark = marked(script, array(script))
     assert (mark.causes, "no state of this world" in mark.advice) == (["wrong-step"], True)
+
+
+@pytest.mark.parametrize(("pays", "causes"), [(0, []), (1, ["wrong-step"])])
+def test_an_episode_may_rest_in_a_terminal_state_if_that_pays_nothing(pays, causes):
+    class Absorbing(Grid):
+        states = property(lambda self: [*self.tiles])
+
+        def step(self, cell, action, random):
+            if self.tiles[cell] in self.ends:
+                return cell, pays, False
+            return *super().step(cell, action, random)[:2], False
+
+    own = {field.name: getattr(RUSSELL, field.name) for field in fields(Grid)}
+    assert marked(Script(Absorbing(**own), Style(episodes=300))).causes == causes
+
+
+def test_exploring_is_told_from_a_policy_that_stays_random():
+    assert marked(Script(SMALL, replace(SOFT, epsilon=0.92, episodes=1500))).passed
+    assert marked(Script(SMALL, replace(SOFT, epsilon=1))).causes == ["stale-policy"]
 
 
 def test_what_the_exercise_demands(script):

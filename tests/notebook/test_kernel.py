@@ -132,7 +132,7 @@ def test_the_chapters_notebook_runs_and_grades_the_readers_code():
     notebook.cells.append(nbformat.v4.new_code_cell(f"{mended}\n{code[-1].source}"))
     *_, mistaken, right = cells = executed(notebook, Path.cwd())
     assert "first reward" in text(mistaken.outputs)
-    assert "Your table: pass" in text(right.outputs)
+    assert "Your table: right" in text(right.outputs)
     outputs = [output for cell in cells for output in cell.get("outputs", ())]
     assert {output.output_type for output in outputs} == {"display_data"}
     assert len(parts(outputs, "image/png")) == 9

@@ -30,7 +30,10 @@ def written(axes):
         ("solve blackjack", ["Values: usable ace", "dealer", "S stick, H hit"]),
         ("evaluate cliff uniform --episodes 2 --tail 0", ["Estimates", "Standard errors"]),
         ("run windy-king --steps 1e4", ["Learned values", "Samples", "Learning curve"]),
-        ("run gym:Blackjack-v1 --algo egreedy --steps 300", ["Returns while learning"]),
+        (
+            "run gym:Blackjack-v1 --set played=true --algo egreedy --steps 300",
+            ["Returns while learning"],
+        ),
         (
             "compare cliff windy --textbook --no-textbook --steps 1e4 --seeds 2 --jobs 1",
             ["windy", "es, textbook"],
