@@ -164,7 +164,8 @@ def speed() -> Rows:
     """A whole `mcframe grade` of 10⁶ steps, against a process that only has pandas read them."""
     yield "Script", "Seconds", "Times as long as `pandas.read_csv`"
     style = Style(visit="every", episodes=20_000, length=50)
-    for bug in ("", "gamma", "count-from-one"):
+    # An unlisted bug takes longest, since every known one is tried.
+    for bug in ("", "count-from-one"):
         script = Script(BOOK[1], style, bug)
         with tempfile.TemporaryDirectory() as folder:
             log, table = f"{folder}/episodes.csv", f"{folder}/q.npy"
@@ -173,4 +174,4 @@ def speed() -> Rows:
             grading = *COMMAND, "grade", "book-5x5", table, "--log", log
             reading = COMMAND[0], "-c", f"import pandas; pandas.read_csv({log!r})"
             found = ratio(partial(process_seconds, *grading), partial(process_seconds, *reading), 3)
-        yield f"`{bug}`" if bug else "Right", f"{found.above:.1f}", str(found)
+        yield "With an unlisted bug" if bug else "Right", f"{found.above:.1f}", str(found)

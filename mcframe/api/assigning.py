@@ -24,7 +24,7 @@ def assign(
 ) -> list[Path]:
     """Make `folder`, with the key and a folder for each name of the `roster`, and return those.
 
-    Each holds `my.world`: the world's tiles shuffled, with a best route within two steps of its own.
+    Each holds `my.world`: the tiles shuffled, with a best route within two steps of the world's.
     """
     world, folder = load_world(world), Path(folder)
     if world.text and (world.changes or parse_world(world.text).model.gamma != world.model.gamma):
