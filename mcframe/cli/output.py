@@ -47,7 +47,6 @@ def present(
     """Print it, and write its files even if nobody reads what is printed."""
     # These bring the exact solver, which --help doesn't need.
     from mcframe.report import outputs
-    from mcframe.report.spreadsheets import write_csv
     from mcframe.storage.tables.policies import write_policy
 
     asked = Asked(paths, q)
@@ -60,6 +59,8 @@ def present(
         if policy:
             write_policy(policy, thing.world, thing.greedy_policy)
         if csv:
+            from mcframe.report.spreadsheets import write_csv
+
             write_csv(thing, csv)
         if html:
             outputs.write_page(thing, html, asked)

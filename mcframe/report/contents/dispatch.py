@@ -3,20 +3,17 @@
 from dataclasses import replace
 
 from mcframe._util.errors import Refusal
-from mcframe.homework.mark import Mark, Marks
 from mcframe.judge.exact.grade import Grade
-from mcframe.judge.exact.optimal import TextbookRound
 from mcframe.learn.tracing import Round
 from mcframe.messages import words
 from mcframe.report.blocks import Report, Text
-from mcframe.report.contents import comparisons, marks, runs, solutions, traces, worlds
+from mcframe.report.contents import runs, solutions, traces, worlds
 from mcframe.report.contents.extras import PLAIN, Asked
 from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Result
 from mcframe.results.series import Trace
 from mcframe.results.solution import Solution
 from mcframe.results.sweep import Sweep
-from mcframe.study.comparison import Comparison
 from mcframe.worlds.world import World
 
 
@@ -36,6 +33,18 @@ def report_of(thing: object, asked: Asked = PLAIN) -> Report:
             )
         case World():
             return worlds.of_world(thing)
+        case _:
+            return _rarer_report(thing, asked)
+
+
+def _rarer_report(thing: object, asked: Asked) -> Report:
+    """Apart, so that `run`, `solve` and `check` needn't wait for these imports."""
+    from mcframe.homework.mark import Mark, Marks
+    from mcframe.judge.exact.optimal import TextbookRound
+    from mcframe.report.contents import comparisons, marks
+    from mcframe.study.comparison import Comparison
+
+    match thing:
         case Comparison():
             return comparisons.of_comparison(thing)
         case Marks():

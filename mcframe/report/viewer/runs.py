@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from mcframe.judge.verdict import grader_for
 from mcframe.messages import Finding
 from mcframe.plugin import Algorithm
 from mcframe.plugin.registry import installed
 from mcframe.report.viewer.commands import portable_command
-from mcframe.report.viewer.frames import Framer
 from mcframe.report.viewer.layout import layout
 from mcframe.results.result import Result, thinned
 
@@ -21,6 +19,10 @@ MOST_VALUES, FEWEST_FRAMES = 600_000, 4
 
 def run_data(title: str, result: Result, n_runs: int = 1) -> dict[str, Any]:
     """For one of `n_runs` on a page."""
+    # These bring the exact solver and scipy, which a report that isn't a page may not need.
+    from mcframe.judge.verdict import grader_for
+    from mcframe.report.viewer.frames import Framer
+
     world = result.world
     algo = installed().named(Algorithm).get(result.settings["algo"])
     grader = grader_for(world, True) if result.exact else Finding("not-graded", "Not graded.")
