@@ -26,6 +26,16 @@ def read_only(array: _Array) -> _Array:
     return view
 
 
+def running_totals(table: Floats) -> Floats:
+    """Down each column. numpy's own is slow on many short ones."""
+    if 16 * len(table) > table.shape[1]:
+        return table.cumsum(axis=0)
+    totals = table.copy()
+    for row in range(1, len(totals)):
+        totals[row] += totals[row - 1]
+    return totals
+
+
 def marked(indices: Ints, size: int) -> Bools:
     marks = np.zeros(size, np.bool_)
     marks[indices] = True

@@ -34,9 +34,12 @@ def prepare(world: World, given: Given, registry: Registry) -> Job:
 
 def job_of(world: World, given: Given, registry: Registry) -> Job:
     tables = drop_none({name: given.get(name) for name in TABLES})
+    is_uniform = isinstance(policy := tables.get("initial_policy"), str) and policy == "uniform"
     if sampled_of(world):
         read, rules = rules_for(tables, world)
     else:
+        if is_uniform:
+            del tables["initial_policy"]
         read = {
             k: (load_q if k == "initial_q" else load_policy)(v, world) for k, v in tables.items()
         }
@@ -45,7 +48,6 @@ def job_of(world: World, given: Given, registry: Registry) -> Job:
     files = {
         k: v for k, v in named.items() if np.ndim(read[k]) and "\n" not in v and v != "uniform"
     }
-    is_uniform = isinstance(policy := tables.get("initial_policy"), str) and policy == "uniform"
     bins = None if given.get("bins") is None else bins_text(given["bins"])
     settings = resolve(
         {**given, **read, "bins": bins, **({"initial_policy": None} if is_uniform else {})},

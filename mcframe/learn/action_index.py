@@ -49,6 +49,6 @@ class ActionIndex:
         """State by state, with the actions in any order: of those that tie, the first is kept."""
         keys = np.random.PCG64(seed).random_raw(self.shape)
         keys[~self.used] = np.iinfo(keys.dtype).max
-        pairs = keys.argsort(axis=1, kind="stable")
-        pairs += np.arange(0, self.used.size, self.shape[1])[:, None]
-        return np.asarray(pairs[self.used], np.int32)
+        pairs = keys.argsort(axis=1, kind="stable").astype(np.int32)
+        pairs += np.arange(0, self.used.size, self.shape[1], np.int32)[:, None]
+        return pairs.ravel()[self.used.ravel()]

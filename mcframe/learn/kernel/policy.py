@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcframe._util.arrays import Floats
+from mcframe._util.arrays import Floats, running_totals
 from mcframe._util.errors import RowError
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.hints import index, not_inlined
@@ -29,8 +29,8 @@ class Policy:
         self.improvements = 0
         # A draw from each row, so that no tie is settled by the order of the actions.
         drawn = np.random.PCG64(rng.bits()).random_raw(n_states) >> 11
-        passed = self.probabilities.cumsum(axis=1) <= drawn[:, None] * 2.0**-53
-        self.best = np.minimum(passed.sum(axis=1), self.n_actions - 1).clip(0).astype(np.uint32)
+        passed = running_totals(self.probabilities.T) <= drawn * 2.0**-53
+        self.best = np.minimum(passed.sum(axis=0), self.n_actions - 1).clip(0).astype(np.uint32)
 
     def act(self, state: int) -> int:
         if self.explore_below[state] < 0:

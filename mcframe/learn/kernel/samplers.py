@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mcframe._util.arrays import Floats, Ints, aligned_zeros, read_only
+from mcframe._util.arrays import Floats, Ints, aligned_zeros, read_only, running_totals
 from mcframe._util.errors import PluginError
 from mcframe.learn.action_index import ActionIndex
 from mcframe.learn.kernel.hints import call, index, prefetch
@@ -38,7 +38,9 @@ class ModelSampler:
     def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
         self.rng = rng
         self.starts = np.flatnonzero(model.start)
-        self.start_bounds = _bounds(model.start[self.starts], START_BITS).astype(np.int64)
+        self.start_bounds = _bounds(model.start[self.starts, None], START_BITS)[:, 0].astype(
+            np.int64
+        )
         counts = action_index.pack(np.diff(model.offsets)).ravel()
         firsts = action_index.pack(model.offsets[:-1]).ravel()
         self.is_certain = bool(counts.max() == 1)
@@ -87,30 +89,33 @@ def _search(bounds: Ints, first: int, count: int, drawn: int) -> int:
 def _tables(model: Model, firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """The pairs' cards, and the outcomes' bounds. Made in blocks, to spare memory."""
     bounds = np.zeros(len(model.probability), np.uint32)
-    cards = aligned_zeros(CARD * len(counts), np.uint32).reshape(-1, CARD)
+    # As one entry, a card is copied several times faster than as a row.
+    cards = aligned_zeros(len(counts), whole_card := np.dtype((np.void, 4 * CARD)))
     for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
         pairs = np.flatnonzero(counts == count)
         for block in np.array_split(pairs, 1 + len(pairs) * count // 2**16):
-            made, usual = np.zeros((len(block), CARD), np.uint32), firsts[block]
+            made, usual = np.zeros((len(block), CARD), np.uint32), firsts.take(block)
             made[:, FIRST], made[:, COUNT], made[:, WIDTH] = usual, count, 2**OUTCOME_BITS
             if count > 1:
-                outcomes = usual[:, None] + np.arange(count)
-                bounds[outcomes] = edges = _bounds(model.probability[outcomes], OUTCOME_BITS)
-                widths = np.diff(edges, prepend=0)
-                widest = np.arange(len(block)), widths.argmax(axis=1)
-                usual, width = outcomes[widest], widths[widest]
-                made[:, WINDOW] = edges[widest] - width
+                outcomes = usual + np.arange(count)[:, None]
+                edges = _bounds(model.probability.take(outcomes), OUTCOME_BITS).astype(np.uint32)
+                bounds[outcomes] = edges
+                # An outcome that is worth a bet has over half of the draws, and so the middle one.
+                is_passed = edges <= 2 ** (OUTCOME_BITS - 1)
+                usual = usual + is_passed.sum(axis=0, dtype=np.uint32)
+                made[:, WINDOW] = window = (edges * is_passed).max(axis=0)
+                width = bounds.take(usual) - window
                 made[:, WIDTH] = width * (width >= WORTH_A_BET * 2**OUTCOME_BITS)
-            made[:, NEXT], made[:, FATE] = model.next_state[usual], model.ends[usual]
-            made.view(np.float64)[:, 0] = model.reward[usual]
-            cards[block] = made
-    return cards.ravel(), bounds
+            made[:, NEXT], made[:, FATE] = model.next_state.take(usual), model.ends.take(usual)
+            made.view(np.float64)[:, 0] = model.reward.take(usual)
+            cards.put(block, made.view(whole_card))
+    return cards.view(np.uint32), bounds
 
 
 def _bounds(probabilities: Floats, bits: int) -> Floats:
-    """Running totals of each row, as whole numbers that end at exactly 2 to the `bits`."""
-    totals = probabilities.cumsum(axis=-1)
-    return np.asarray(np.round(totals / totals[..., -1:] * 2.0**bits))
+    """Running totals of each column, as whole numbers that end at exactly 2 to the `bits`."""
+    totals = running_totals(probabilities)
+    return np.asarray(np.round(totals / totals[-1] * 2.0**bits))
 
 
 # What a CalledSampler's function is asked, beside a slot: START, or START - 1 - s to start in s.
