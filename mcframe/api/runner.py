@@ -1,6 +1,7 @@
 """The one way to perform a run, new or resumed, alone or in a study."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,10 +39,15 @@ class _NearEnough(Exception):
 
 
 class Runner:
-    """One run, from where it stands to its end. With `out`, it is saved as it goes."""
+    """One run, from where it stands to its end. With `out`, it is saved as it goes.
 
-    def __init__(self, job: Job, out: Path | None = None, room: int = 0) -> None:
-        self.job, self.record = job, job.record()
+    `record` is the job's, from a caller that has it already.
+    """
+
+    def __init__(
+        self, job: Job, out: Path | None = None, room: int = 0, record: dict[str, Any] | None = None
+    ) -> None:
+        self.job, self.record = job, record or job.record()
         self.saver = RunSaver(out) if out else None
         self.learner = new_learner(job.world.model, job.settings, room)
         self.history: list[Snapshot] = []
@@ -86,8 +92,14 @@ class Runner:
         return replace(result, findings=Findings(verdict, (*notes, *self._moves)))
 
     def learn(
-        self, watcher: Watcher, trace: int = 0, whole: bool = False, with_history: bool = True
+        self,
+        watcher: Watcher,
+        trace: int = 0,
+        whole: bool = False,
+        with_history: bool = True,
+        look: Callable[[], None] | None = None,
     ) -> Result:
+        """`look` is called in place of taking each snapshot but the last."""
         learner, trace = self.learner, TRACED if trace is True else TRACE.checked(trace or 0)
         if self.saver:
             run_file.check_replaceable(self.saver.path)
@@ -112,7 +124,10 @@ class Runner:
         def on_mark() -> None:
             if stopping and stopping.is_due() and stopping.is_met(self.result("within")):
                 raise _NearEnough
-            self.history.append(learner.snapshot())
+            if look:
+                look()
+            else:
+                self.history.append(learner.snapshot())
 
         try:
             stopped = drive(

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from mcframe._util.arrays import Bools, Floats
+from mcframe._util.arrays import Bools, Floats, Ints
 from mcframe._util.errors import PluginError, Refusal, RowError, StepError
 from mcframe._util.global_chance import drawing_from, seeded_twisters
 from mcframe.learn.action_index import ActionIndex
@@ -151,7 +151,7 @@ class Learner:
         if isinstance(run, Prediction) or self.settings.algo.learns_policy:
             greedy = np.where(index.n_actions > 0, policy.argmax(axis=1), -1)
         else:
-            greedy = index.actions(np.arange(n), run.best[:n])
+            greedy = self.greedy()
         return Snapshot(
             steps=self.clock.steps,
             episodes=self.clock.episodes,
@@ -164,6 +164,11 @@ class Learner:
             total_return=totals.total_return,
             starts=totals.starts[:n].copy(),
         )
+
+    def greedy(self) -> Ints:
+        """Each state's best action by its q."""
+        n = len(self.action_index.n_actions)
+        return self.action_index.actions(np.arange(n), self.policy.best[:n])
 
     def plugin_tables(self) -> Tables:
         """Those of `tables` with an entry for each state or pair have none for unused room."""

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mcframe._util.arrays import Floats
+from mcframe._util.arrays import Floats, Ints
 from mcframe._util.errors import InputError, Refusal
 from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job, versions
+from mcframe.learn.snapshot import Snapshot
 from mcframe.messages import Message, languages
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.kinds import described
@@ -50,6 +51,17 @@ class Batch:
     translations: Sequence[Path] = field(default_factory=lambda: languages.folders[1:])
 
 
+class Glimpse(NamedTuple):
+    """The part of a snapshot that the curve of a greedy policy's gap needs."""
+
+    steps: int
+    episodes: int
+    greedy: Ints
+
+
+Shots = Sequence[Snapshot | Glimpse]
+
+
 def run_batch(batch: Batch, watcher: Watcher | None = None) -> list[Trial]:
     for folder in batch.translations:
         languages.add_translations(folder)
@@ -68,11 +80,12 @@ def _trials(batch: Batch, watcher: Watcher | None) -> list[Trial]:
                 plugin=described(plugin),
             )
     metrics = _received(batch.metrics) if isinstance(batch.metrics, bytes) else batch.metrics
-    trials = []
+    trials, record = [], job.record()
     for seed in batch.seeds:
         seeded = replace(job, settings=replace(job.settings, seed=seed))
         try:
-            trials.append(_trial(batch, seeded, exact, metrics, watcher or Watcher()))
+            runner = Runner(seeded, record=record | {"seed": seed})
+            trials.append(_trial(batch, runner, exact, metrics, watcher or Watcher()))
         except (InputError, MemoryError) as error:
             cause = (
                 error
@@ -99,17 +112,19 @@ def _opened(key: str, sent: Job | bytes, exact: bool | None) -> tuple[Job, Answe
 
 
 def _trial(
-    batch: Batch, job: Job, exact: Answer | Unknown, metrics: Sequence[Asked], watcher: Watcher
+    batch: Batch,
+    runner: Runner,
+    exact: Answer | Unknown,
+    metrics: Sequence[Asked],
+    watcher: Watcher,
 ) -> Trial:
-    runner, seed = Runner(job), job.settings.seed
-    # Only curves and the page's sample read the snapshots.
-    with_history = seed == batch.sample_seed or bool(metrics) or not isinstance(exact, Unknown)
-    result = runner.learn(watcher, with_history=with_history)
+    job, seed = runner.job, runner.job.settings.seed
+    result, shots = _learned(runner, exact, watcher, seed == batch.sample_seed or bool(metrics))
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
     counts = ("steps", "episodes", "cut_episodes", "stopped", "seconds")
     outcome = {name: getattr(result, name) for name in counts}
-    curve = {name: [getattr(shot, name) for shot in result.history] for name in counts[:2]}
+    curve = {name: [getattr(shot, name) for shot in shots] for name in counts[:2]}
     is_control = job.settings.target is None
     is_sample = is_control and seed == batch.sample_seed and result.q.size <= SAMPLE_PAIRS
     if isinstance(exact, Unknown):
@@ -117,7 +132,7 @@ def _trial(
         outcome |= {"estimate": fields.estimate(result.estimate)} if result.estimate else {}
         outcome |= {"grade_withheld": True} if batch.exact is False else {}
     elif exact.grader:
-        gaps = _gaps(job, result, exact.grader)
+        gaps = _gaps(job, result, shots, exact.grader)
         result = runner.grade(result, exact.grader, with_causes=is_sample)
         settled = np.flatnonzero(gaps).max(initial=-1) + 1
         outcome |= {
@@ -141,9 +156,26 @@ def _trial(
     return Trial(batch.key, seed, outcome, sample.getvalue())
 
 
-def _gaps(job: Job, result: Result, grader: "Grader") -> Floats:
+def _learned(
+    runner: Runner, exact: Answer | Unknown, watcher: Watcher, reads_snapshots: bool
+) -> tuple[Result, Shots]:
+    """The run, and no more of its way there than will be read."""
+    is_known = not isinstance(exact, Unknown)
+    if reads_snapshots or not (is_known and exact.grader) or runner.job.settings.algo.learns_policy:
+        result = runner.learn(watcher, with_history=reads_snapshots or is_known)
+        return result, result.history
+    learner, glimpses = runner.learner, []
+
+    def look() -> None:
+        glimpses.append(Glimpse(learner.clock.steps, learner.clock.episodes, learner.greedy()))
+
+    result = runner.learn(watcher, look=look)
+    return result, [*glimpses, *result.history]
+
+
+def _gaps(job: Job, result: Result, shots: Shots, grader: "Grader") -> Floats:
     from mcframe.judge.stochastic import reachable_gaps
 
     if job.settings.algo.learns_policy:
         return reachable_gaps(grader, result.history)
-    return grader.reachable_gaps([shot.greedy for shot in result.history])
+    return grader.reachable_gaps([shot.greedy for shot in shots])

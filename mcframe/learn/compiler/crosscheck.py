@@ -15,7 +15,7 @@ def agrees_with_interpreter(
     advance: Callable[[int, bool], None], loop: Loop, struct: Struct
 ) -> bool:
     """Whether every number and array of the run comes out the same. The run is left as it was."""
-    objects = [member.attributes for member in struct.family.values()]
+    objects = struct.objects
     before = [dict(attributes) for attributes in objects]
     arrays = [
         value

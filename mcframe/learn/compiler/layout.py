@@ -5,23 +5,21 @@ shared. Another object is a pointer. Functions, strings and None are compiled in
 """
 
 import hashlib
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcframe.plugin.fingerprint import fingerprint
 
+WORD = 8
 
-@dataclass(frozen=True)
-class Number:
+
+class Number(NamedTuple):
     word: int
     type: type
 
 
-@dataclass(frozen=True)
-class Array:
+class Array(NamedTuple):
     """`stride` is the bytes from one element to the next, which for a record's field are more."""
 
     word: int
@@ -31,18 +29,13 @@ class Array:
     is_writeable: bool
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(NamedTuple):
     word: int
     target: "Layout"
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     value: Any
-
-    def __repr__(self) -> str:
-        return fingerprint(self.value)
 
 
 Field = Number | Array | Pointer | Constant
@@ -55,7 +48,9 @@ class Layout:
         self.owner = owner
         self.fields = fields
         self.n_words = n_words
-        digest = hashlib.sha256(repr((owner.__module__, owner.__name__, fields)).encode())
+        # As plain tuples, which are quick to write out: a study does this for every seed.
+        parts = [fingerprint(f.value) if type(f) is Constant else (*f,) for f in fields.values()]
+        digest = hashlib.sha256(repr((owner.__module__, owner.__name__, *fields, parts)).encode())
         self.name = digest.hexdigest()[:24]
 
     def __repr__(self) -> str:
@@ -63,17 +58,28 @@ class Layout:
 
 
 class Struct:
-    """The image in memory of one object, and of those that it holds."""
+    """The image in memory of one object, and of those that it holds, in one array of words.
 
-    def __init__(self, source: object, made: dict[int, "Struct"] | None = None) -> None:
-        self.family = {} if made is None else made
-        self.attributes = vars(source)
-        words: list[int] = []
-        fields = {name: self._place(value, words) for name, value in self.attributes.items()}
-        self.layout = Layout(type(source), fields, len(words))
-        self.words = np.array(words, np.int64)
-        self.address: int = self.words.ctypes.data
-        self.family[id(source)] = self
+    `objects` has the attributes of each. `numbers` says where each number lives: its object's
+    attributes and name, then its words, word and type.
+    """
+
+    def __init__(self, source: object) -> None:
+        self.objects: list[dict[str, Any]] = []
+        self._image: list[int] = []
+        self._placed: dict[int, tuple[int, Layout]] = {}
+        root, self.layout = self._lay_out(source)
+        self.words = np.array(self._image, np.int64)
+        base, whole, floats = self.words.ctypes.data, self.words.data, self.words.view(float).data
+        self.address: int = base + WORD * root
+        self.numbers: list[tuple[dict[str, Any], str, Any, int, type]] = []
+        for attributes, (first, layout) in zip(self.objects, self._placed.values(), strict=True):
+            for name, field in layout.fields.items():
+                if type(field) is Number:
+                    words: Any = floats if field.type is float else whole
+                    self.numbers.append((attributes, name, words, first + field.word, field.type))
+                elif type(field) is Pointer:
+                    whole[first + field.word] += base
 
     def copy_in(self) -> None:
         for attributes, name, words, word, _ in self.numbers:
@@ -83,31 +89,30 @@ class Struct:
         for attributes, name, words, word, kind in self.numbers:
             attributes[name] = kind(words[word])
 
-    @cached_property
-    def numbers(self) -> list[tuple[dict[str, Any], str, Any, int, type]]:
-        """Where each number lives: its object's attributes and name, its struct and word."""
-        found = []
-        for struct in self.family.values():
-            whole, floats = struct.words.data, struct.words.view(np.float64).data
-            for name, field in struct.layout.fields.items():
-                if isinstance(field, Number):
-                    words = floats if field.type is float else whole
-                    found.append((struct.attributes, name, words, field.word, field.type))
-        return found
+    def _lay_out(self, source: object) -> tuple[int, Layout]:
+        """Its first word and its layout. Until the array is made, pointers count from its start."""
+        if id(source) not in self._placed:
+            attributes, words = vars(source), list[int]()
+            fields = {name: self._place(value, words) for name, value in attributes.items()}
+            self._placed[id(source)] = len(self._image), Layout(type(source), fields, len(words))
+            self._image += words
+            self.objects.append(attributes)
+        return self._placed[id(source)]
 
     def _place(self, value: object, words: list[int]) -> Field:
-        word = len(words)
-        if value is None or isinstance(value, str) or callable(value):
-            return Constant(value)
-        if type(value) in (bool, int, float):
+        word, kind = len(words), type(value)
+        if kind in (int, float, bool):
             words.append(0)
-            return Number(word, type(value))
+            return Number(word, kind)
         if isinstance(value, np.ndarray):
-            stride = value.itemsize if value.flags.c_contiguous else value.strides[-1]
+            flags = value.flags
+            stride = value.itemsize if flags.c_contiguous else value.strides[-1]
             if value.ndim == 2 and len(value) > 1 and value.strides[0] != stride * value.shape[1]:
                 raise TypeError("Compiled code needs evenly spaced elements.")
             words += [value.ctypes.data, *value.shape]
-            return Array(word, value.dtype.str, stride, value.ndim, value.flags.writeable)
-        target = self.family.get(id(value)) or Struct(value, self.family)
-        words.append(target.address)
-        return Pointer(word, target.layout)
+            return Array(word, value.dtype.str, stride, value.ndim, flags.writeable)
+        if value is None or isinstance(value, str) or callable(value):
+            return Constant(value)
+        first, target = self._lay_out(value)
+        words.append(WORD * first)
+        return Pointer(word, target)
