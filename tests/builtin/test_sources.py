@@ -201,6 +201,32 @@ def test_an_array_that_would_be_ignored_is_refused():
 LINES = "discount: 0.5 states: a b actions: go\nT: go : a : b 0.5\nR: 0 : a : 1 9\nT: go:b:0 1\n"
 
 
+PLACES = st.tuples(WHICH, st.sampled_from(["*", 0, 1, 2]), st.sampled_from(["*", 0, 1, 2]))
+ENDINGS = st.sampled_from(["\n", " # R: 0 : 0 : 0 9\n\n", "\n# 1\n", " "])
+
+
+@given(st.lists(st.tuples(PLACES, st.sampled_from(["", " : *"]), ENDINGS), max_size=12))
+def test_lines_with_stars_override_as_in_dense_tables(lines):
+    text = "discount: 0.5 states: 3 actions: 2\n"
+    p, r = np.zeros((2, 2, 3, 3))
+    for k, (which, observation, ending) in enumerate([(("*", "*", "*"), "", "\n"), *lines], 1):
+        at = tuple(slice(None) if w == "*" else w for w in which)
+        r[at], p[at[:2]] = k, (k / 64, 0.5 - k / 64, 0.5)
+        head = f"{which[0]} : {which[1]} :"
+        text += f"R: {head} {which[2]}{observation} {k}{ending}"
+        text += "".join(
+            f"T: {head} {t} {q}{ending}" for t, q in enumerate((k / 64, 0.5 - k / 64, 0.5))
+        )
+    model = cassandra(text)
+    for a, s in np.ndindex(2, 3):
+        assert outcomes(model, s, a) == {(t, r[a, s, t]): p[a, s, t] for t in range(3)}
+
+
+def test_lines_whose_stars_set_too_much_are_refused_at_the_line():
+    Path("a").write_text("discount: 1 states: 1000000 actions: 15\n" + "T: * : * : 0 1\n" * 3)
+    assert "a:3:1: up to here, the entries set more than" in refusal("cassandra:a")
+
+
 def test_cassandra_lines_override_in_order():
     later = "T: go : a : b 1\nR: go : a : b 3\nR: go : a : a 7\nR: go : b : * 1\nR: go : b : a 0\n"
     Path("a").write_text(LINES + later)
@@ -214,6 +240,8 @@ def test_cassandra_lines_override_in_order():
         ("T: go : c : a 1\n", "a:5:9: 'c' is none of the states"),
         ("R: 1 : a : a 1\n", "a:5:4: '1' is none of the actions"),
         ("T: go : a : a 1.5\n", "a:5:15: a number here must be from 0 to 1"),
+        ("R: * : a : * : * 1 # T: c\n\nR: * : c : * 1\n", "a:7:8: 'c' is none of the states"),
+        ("T: * : * : a 0.25\n", "a:5:1: for action go in state a"),
         ("T: go : a : a 0.5\n0.5\n", "a:5:15: expected one number"),
     ],
 )

@@ -14,6 +14,11 @@ from mcframe.plugin import Floats, InputError, Ints, UserFile, words
 MOST = {"states": 1_000_000, "actions": 10_000}
 MOST_COLONS = 1_500_000
 LARGEST = 1e50
+ALL = -1
+# One of the grammar's LINES: the table, the action, two states and a number.
+LINE = re.compile(
+    r"([TR])" + r" *+: *+([^ :]++)" * 3 + r" *+(?:: *+\* *+)?+([^\s#]++)(?:\s++|#.*+)*+"
+)
 
 
 class Entry(NamedTuple):
@@ -27,7 +32,10 @@ class Entry(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """Entries that each set one number, as columns. `token` is their text, among other lines."""
+    """Entries that each set one number, as columns, with ALL for `*`.
+
+    `token` is their text, among other lines, and `numbers` says which lines of it they are.
+    """
 
     token: Token
     numbers: Ints
@@ -36,10 +44,13 @@ class Lines(NamedTuple):
     next_state: Ints
     values: Floats
 
+    def offset(self, which: int) -> int:
+        return _word(self.token, int(self.numbers[which]), 0).start_pos or 0
+
     def offset_of(self, action: int, state: int) -> int:
         """Where the last of them for this pair stands."""
-        last = self.numbers[(self.action == action) & (self.state == state)][-1]
-        return _word(self.token, 5 * int(last)).start_pos or 0
+        is_for = np.isin(self.action, (action, ALL)) & np.isin(self.state, (state, ALL))
+        return self.offset(int(np.flatnonzero(is_for)[-1]))
 
 
 @cache
@@ -177,20 +188,22 @@ class Contents:
         return Entry(keyword.start_pos or 0, action, state, next_state, values)
 
     def _add_lines(self, token: Token) -> None:
-        """Each line is five words: the table, the action, two states and a number."""
-        parts = token.replace(":", " ").split()
+        tables, *places, numbers = zip(*LINE.findall(token), strict=True)
         columns = []
         for column, kind in enumerate(("actions", "states", "states"), 1):
-            known = self.numbers[kind]
-            for name in [name for name in dict.fromkeys(parts[column::5]) if name not in known]:
-                if not re.fullmatch(r"[0-9]{1,9}", name) or int(name) >= len(self.labels[kind]):
-                    self._which(_word(token, 5 * parts[column::5].index(name) + column), kind)
-            columns.append(np.array([known.get(name, name) for name in parts[column::5]], np.int64))
-        values, is_chance = np.array(parts[4::5], float), np.array(parts[::5]) == "T"
+            names, known, meant = places[column - 1], self.numbers[kind], {"*": ALL}
+            for name in dict.fromkeys(names):
+                if name in known:
+                    meant[name] = known[name]
+                elif re.fullmatch(r"[0-9]{1,9}", name) and int(name) < len(known):
+                    meant[name] = int(name)
+                elif name != "*":
+                    self._which(_word(token, names.index(name), column), kind)
+            columns.append(np.array([meant[name] for name in names]))
+        values, is_chance = np.array(numbers, float), np.array(tables) == "T"
         is_valid = np.where(is_chance, (values >= 0) & (values <= 1), abs(values) <= LARGEST)
         for line in np.flatnonzero(~is_valid).tolist():
-            number = _word(token, 5 * line + 4).update(type="NUMBERS")
-            self._numbers(number, 1, parts[5 * line].lower())
+            self._numbers(_word(token, line, 4).update(type="NUMBERS"), 1, tables[line].lower())
         for table, chosen in ("t", is_chance), ("r", ~is_chance):
             action, state, next_state = (column[chosen] for column in columns)
             lines = Lines(token, np.flatnonzero(chosen), action, state, next_state, values[chosen])
@@ -237,10 +250,10 @@ class Contents:
         return np.array(values)
 
 
-def _word(lines: Token, index: int) -> Token:
+def _word(lines: Token, line: int, column: int) -> Token:
     """One word of a run of lines, with its place, for an error."""
-    found = next(islice(re.finditer(r"[^\s:]+", lines), index, None))
-    return Token("WHICH", found[0], (lines.start_pos or 0) + found.start())
+    found = next(islice(LINE.finditer(lines), line, None))
+    return Token("WHICH", found[column + 1], (lines.start_pos or 0) + found.start(column + 1))
 
 
 def _split(numbers: str) -> list[str]:
