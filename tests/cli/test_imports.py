@@ -14,10 +14,13 @@ HEAVY = {
     "scipy.stats",
     "matplotlib",
     "pydantic",
+    "pandas",
+    "pyarrow",
     "jinja2",
     "loky",
     "gymnasium",
     "mcframe.learn.compiler.linker",
+    "mcframe.homework",
 }
 
 
@@ -33,6 +36,7 @@ def heavy_imports(command):
     [
         ("--help", set()),
         ("run --help", {"numpy", "pydantic"}),
+        ("check cliff", {"numpy", "pydantic"}),
         ("solve cliff", {"numpy", "pydantic"}),
     ],
 )

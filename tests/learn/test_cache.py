@@ -1,14 +1,16 @@
 """The compile cache may cost time, and nothing else."""
 
+import gc
 import os
 import subprocess
+import weakref
 from enum import IntEnum
 from pathlib import Path
 
 import mcframe
 from mcframe.plugin import Algorithm
 from mcframe.plugin.fingerprint import fingerprint
-from tests.support import COMMAND, chain, process, strict_json
+from tests.support import COMMAND, chain, learner_of, process, strict_json
 
 PLUGIN = """
 from mcframe.plugin import Algorithm, hookimpl
@@ -69,3 +71,15 @@ def test_an_edit_to_an_enum_changes_the_hash():
         return fingerprint(lambda: size.LARGE)
 
     assert hashed(1) == hashed(1) != hashed(2)
+
+
+def test_a_compiled_runs_tables_are_freed_without_a_collection():
+    gc.disable()
+    try:
+        learner = learner_of("book-5x5", steps=1000)
+        learner.advance(1000)
+        table = weakref.ref(learner.policy.probabilities)
+        del learner
+        assert table() is None
+    finally:
+        gc.enable()

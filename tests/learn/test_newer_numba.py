@@ -41,7 +41,7 @@ def test_it_compiles_without_the_parts_that_only_save_time(monkeypatch, tmp_path
     monkeypatch.setitem(sys.modules, "mcframe.learn.compiler.numba_pipeline", None)
     monkeypatch.delattr(numba.core.compiler.CompileResult, "_reduce")
     assert warnings_of_two_right_runs() == []
-    assert not (tmp_path / "cache").exists()
+    assert not [*tmp_path.glob("cache/*.kernel")]
 
     loop = learner_of("frozen-lake", **ASKED).loop
     assert entry.compiled_advance(loop, lambda: None) != loop.advance
