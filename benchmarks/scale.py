@@ -21,9 +21,13 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
 
 
+def open_ground(side: int) -> str:
+    """With the default five actions, which take the most room."""
+    return field(side, Kind(False, 0.2, 0.99)).replace("actions", "#")
+
+
 def table() -> Rows:
-    # With the default five actions, which take the most room.
-    texts = [field(side, Kind(False, 0.2, 0.99)).replace("actions", "#") for side in SIDES]
+    texts = [*map(open_ground, SIDES)]
     worlds = [mcframe.load_world(text) for text in texts]
     learn = partial(mcframe.run, steps=BUDGET, exact=False)
     yield "From 316×316 to 1000×1000", "Time ratio", "Memory ratio", "The million: s, MB"
