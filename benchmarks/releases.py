@@ -17,10 +17,10 @@ Figures = dict[str, float]
 
 
 def table() -> Rows:
-    earlier = _exported()
+    today, earlier = HERE.parent, _exported()
     (million := WORK / "million.grid").write_text(open_ground(1000), encoding="utf-8")
     yield "Work", f"Time over {VERSION}", f"Today, {VERSION}"
-    seen: dict[Path, list[Figures]] = {HERE.parent: [], earlier: []}
+    seen: dict[Path, list[Figures]] = {today: [], earlier: []}
 
     def time(root: Path, *work: str) -> float:
         seen[root].append(figures := _measured(root, *work))
@@ -31,7 +31,7 @@ def table() -> Rows:
         ("A study's overhead on `cliff`", "ms a run", "study", "cliff"),
         ("2×10⁷ steps on a million cells", "s", "run", str(million)),
     ]:
-        found = ratio(*(partial(time, root, *work) for root in seen), repeats=2)
+        found = ratio(partial(time, today, *work), partial(time, earlier, *work), repeats=2)
         yield name, str(found), f"{found.above:.2f}, {found.below:.2f} {unit}"
     for name, key, form in [
         ("Of that, seconds of learning", "learning", ".2f"),

@@ -50,5 +50,5 @@ class ActionIndex:
         keys = np.random.PCG64(seed).random_raw(self.shape)
         keys[~self.used] = np.iinfo(keys.dtype).max
         pairs = keys.argsort(axis=1, kind="stable").astype(np.int32)
-        pairs += np.arange(0, self.used.size, self.shape[1], np.int32)[:, None]
-        return pairs.ravel()[self.used.ravel()]
+        pairs += np.arange(0, self.used.size, self.shape[1], dtype=np.int32)[:, None]
+        return np.asarray(pairs.ravel()[self.used.ravel()])
