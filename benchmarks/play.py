@@ -36,7 +36,7 @@ def table() -> Rows:
             call = partial(seconds, partial(mcframe.run, name, algo=algo))
             title = f"{algo} on {name} at full speed ÷ `mcframe run`"
             yield title, str(ratio(played, command, 3)), "1.2"
-            yield "The same ÷ `mcframe.run()`, which needn't start", str(ratio(played, call, 5)), ""
+            yield "The same ÷ `mcframe.run()`", str(ratio(played, call, 5)), "1.25"
         for gamma in (0.9, 1):
             texts = [_painted(gamma, edit) for edit in range(EDITS)]
             times = [1000 * ask({"do": "open", "world": {"name": "a", "text": t}}) for t in texts]

@@ -16,9 +16,9 @@ PROGRAMS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr",
 PATIENCE = 90
 # Both browsers then tell of a script's faults in one way.
 WATCH = """
-window.faults ??= [];
-addEventListener("error", (event) => faults.push(event.message));
-addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
+window.faults = [];
+onerror = (message) => void faults.push(message);
+onunhandledrejection = (event) => void faults.push(String(event.reason));
 """
 
 
@@ -65,7 +65,8 @@ class Page:
     def __init__(self, browser, url, size=(1024, 768)):
         self.browser = browser
         self.resize(*size)
-        browser.get(url)
+        if url:
+            browser.get(url)
         browser.execute_script(WATCH)
 
     def resize(self, width, height):
@@ -111,7 +112,7 @@ class Page:
     def write(self, selector, text):
         """As if it were pasted over what was there."""
         script = """const [field, text] = arguments; field.value = text;
-            field.dispatchEvent(new Event("input"));"""
+            field.dispatchEvent(new Event("input", { bubbles: true }));"""
         self.browser.execute_script(script, self.one(selector), text)
 
     def rows(self, selector="#cell tbody tr"):
@@ -121,12 +122,10 @@ class Page:
 
     def faults(self):
         logged = [] if self.browser.name == "firefox" else self.browser.get_log("browser")
-        # Between tests the browser is refused a page on purpose.
-        logged = [entry for entry in logged if "403 (Forbidden)" not in entry["message"]]
         return logged + self.browser.execute_script("return window.faults ?? []")
 
     def step(self):
-        return int(self.one("[role=slider]").get_attribute("aria-valuenow"))
+        return int(self.one("[role=slider]").get_attribute("aria-valuenow") or 0)
 
     def picture(self):
         return self.when_drawn("return arguments[0].toDataURL()", self.one(".board canvas"))
@@ -135,6 +134,19 @@ class Page:
         """The page draws its changes at the next frame."""
         waiting = f"requestAnimationFrame(() => arguments[1]((() => {{ {script} }})()))"
         return self.browser.execute_async_script(waiting, argument)
+
+    def drawn(self):
+        """The texts that the map writes, and the colours of its cells."""
+        script = """const [done, texts, colours] = [arguments[0], [], []];
+            const pen = document.querySelector(".board canvas").getContext("2d");
+            pen.fillText = (text) => texts.push(text);
+            pen.fillRect = (x, y, width) => width > 20 && colours.push(pen.fillStyle);
+            dispatchEvent(new Event("resize"));
+            requestAnimationFrame(() => {
+                for (const name of ["fillText", "fillRect"]) delete pen[name];
+                done([texts, colours]);
+            });"""
+        return self.browser.execute_async_script(script)
 
     def fits(self):
         script = (

@@ -21,6 +21,7 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Shared by all test processes, so that each set of plugins compiles once.
     os.environ["MCFRAME_CACHE"] = str(config.rootpath / ".pytest_cache" / "mcframe")
+    os.environ["MCFRAME_DRAFTS"] = str(config.rootpath / ".pytest_cache" / "drafts")
     os.environ["COLUMNS"] = "100"
     # Whatever the developer's own language is. LANGUAGE outranks the rest of the locale.
     os.environ["LANGUAGE"] = "en"
@@ -62,7 +63,7 @@ def cli(capsys):
     return call
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
 def browser(request, _downloads):
     from tests import browsing
 
@@ -72,7 +73,7 @@ def browser(request, _downloads):
         yield driver
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def _downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 

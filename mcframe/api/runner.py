@@ -130,9 +130,8 @@ class Runner:
                 self.history.append(learner.snapshot())
 
         try:
-            stopped = drive(
-                learner, on_pause, on_mark if with_history or stopping else None, tracer
-            )
+            marked = on_mark if with_history or stopping else None
+            stopped = drive(learner, on_pause, marked, tracer.advance if tracer else None)
         except _NearEnough:
             stopped = "within"
         except StepError as error:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from mcframe.learn.interrupts import Interrupts
 from mcframe.learn.kernel.episode import UNLIMITED
 from mcframe.learn.learner import Learner
-from mcframe.learn.tracing import Tracer
 from mcframe.messages import Message
 
 STRETCH_SECONDS = 0.05
@@ -24,9 +23,12 @@ def drive(
     learner: Learner,
     on_pause: Callable[[], None],
     on_mark: Callable[[], None] | None = None,
-    tracer: Tracer | None = None,
+    advance: Callable[[int], None] | None = None,
 ) -> str:
-    """Run until it is over, and return why it stopped. `on_mark` is for taking snapshots."""
+    """Run until it is over, and return why it stopped. `on_mark` is for taking snapshots.
+
+    `advance` stands in for the learner's own, and may take it less far.
+    """
     clock, last = learner.clock, learner.settings.stop_at or UNLIMITED
     stretch = FIRST_MARK if learner.settings.interpret else 2**16
     with Interrupts(learner.settings) as interrupts:
@@ -34,7 +36,7 @@ def drive(
             due = next_mark(learner, clock.steps, clock.episodes) if on_mark else NEVER
             mark, clock.pause_at_episode = due
             began, until = time.perf_counter(), clock.steps + stretch
-            interrupts.call((tracer or learner).advance, min(until, mark, last))
+            interrupts.call(advance or learner.advance, min(until, mark, last))
             if clock.steps >= until and time.perf_counter() - began < STRETCH_SECONDS:
                 stretch *= 2
             is_due = clock.steps >= mark or clock.episodes == clock.pause_at_episode

@@ -64,7 +64,7 @@ class Tracer:
         improvements = learner.policy.improvements
         if self._room > 0 or len(self._paths) < STATES_KEPT * learner.policy.width:
             learner.advance(learner.clock.steps + 1)
-            self._paths.append(self._last_path())
+            self._paths.append(last_path(learner))
             self._room -= len(self._paths[-1].rewards)
         else:
             learner.advance(until_steps)
@@ -79,17 +79,18 @@ class Tracer:
         """The seed shuffles each state's turns, but within one batch their order means nothing."""
         return path.episode // self.learner.run.n_pairs, path.states[0], path.actions[0]
 
-    def _last_path(self) -> Path:
-        episode, gamma = self.learner.episode, self.learner.run.gamma
-        n = episode.n_steps
-        rewards = episode.rewards[:n].copy()
-        returns = list(accumulate(rewards[::-1].tolist(), lambda g, reward: gamma * g + reward))
-        return Path(
-            episode=self.learner.clock.episodes - 1,
-            states=np.append(episode.states[:n], episode.state),
-            actions=self.learner.action_index.actions(episode.states[:n], episode.actions[:n]),
-            rewards=rewards,
-            returns=np.array(returns[::-1]),
-            is_sample=episode.is_sample[:n].copy(),
-            ended=episode.fate == ENDS,
-        )
+
+def last_path(learner: Learner) -> Path:
+    episode, gamma = learner.episode, learner.run.gamma
+    n = episode.n_steps
+    rewards = episode.rewards[:n].copy()
+    returns = list(accumulate(rewards[::-1].tolist(), lambda g, reward: gamma * g + reward))
+    return Path(
+        episode=learner.clock.episodes - 1,
+        states=np.append(episode.states[:n], episode.state),
+        actions=learner.action_index.actions(episode.states[:n], episode.actions[:n]),
+        rewards=rewards,
+        returns=np.array(returns[::-1]),
+        is_sample=episode.is_sample[:n].copy(),
+        ended=episode.fate == ENDS,
+    )

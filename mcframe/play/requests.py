@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
+MOST_LOGGED = 200_000
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 
 
@@ -36,13 +37,22 @@ class Move(_Request):
 
 
 class Begin(_Request):
-    """Settings are as they are typed after their flags."""
+    """Settings are as they are typed after their flags. `policy` has the painted states' actions.
+
+    The runs of a race share one layout, so neither shows the states that only it has met.
+    """
 
     world: Sheet
     settings: dict[str, Annotated[str, Meta(max_length=200)]]
+    policy: dict[Count, Count] = field(default_factory=dict)
+    is_race: bool = False
 
 
 class Episode(_Request):
+    pass
+
+
+class Improve(_Request):
     pass
 
 
@@ -50,4 +60,10 @@ class Advance(_Request):
     until: Count | None = None
 
 
-Request = Open | Drive | Move | Begin | Episode | Advance
+class Log(_Request):
+    """Of the run's first `steps` or, with none, of the episodes that were driven."""
+
+    steps: Annotated[int, Meta(ge=1, le=MOST_LOGGED)] | None = None
+
+
+Request = Open | Drive | Move | Begin | Episode | Improve | Advance | Log

@@ -10,11 +10,14 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
+import msgspec
 from aiohttp import WSMsgType, web
 
-from mcframe._util.errors import Refusal
+from mcframe._util.errors import InputError, Refusal
 from mcframe.messages import translatable, words
+from mcframe.play import drafts
 from mcframe.play.catalog import MOST_BYTES, Catalog
+from mcframe.play.requests import Sheet
 from mcframe.plugin import pickling
 from mcframe.report.web.bundle import render
 
@@ -69,11 +72,12 @@ class Server:
 
     def __init__(self, catalog: Catalog, port: int) -> None:
         self.port, self.token = port, secrets.token_urlsafe(24)
-        self.page = render("play", catalog.described() | {"launch": secrets.token_hex(8)})
+        self.catalog, self.launch = catalog, secrets.token_hex(8)
         self.pickled_catalog = pickling.dumps(catalog)
         self.n_sockets = 0
-        self.app = web.Application(middlewares=[self._guard], client_max_size=1024)
+        self.app = web.Application(middlewares=[self._guard], client_max_size=2 * MOST_BYTES)
         self.app.add_routes([web.get("/", self._page), web.get("/worker", self._worker)])
+        self.app.add_routes([web.put("/drafts/{key:[0-9a-z]{1,20}}", _keep_draft)])
         self.app.cleanup_ctx.append(self._keep_a_spare)
 
     @web.middleware
@@ -95,7 +99,11 @@ class Server:
         return await handler(request)
 
     async def _page(self, _: web.Request) -> web.Response:
-        return web.Response(body=self.page, content_type="text/html", headers=HEADERS)
+        # A worker meets the same fault in a plugin, and tells the page of it.
+        with suppress(InputError):
+            self.catalog = self.catalog.reloaded()
+        offer = self.catalog.described() | {"launch": self.launch, "drafts": drafts.recent()}
+        return web.Response(body=render("play", offer), content_type="text/html", headers=HEADERS)
 
     async def _worker(self, request: web.Request) -> web.WebSocketResponse:
         page = web.WebSocketResponse(max_msg_size=2 * MOST_BYTES, compress=False)
@@ -131,6 +139,15 @@ class Server:
         self.spare = asyncio.create_task(self._start())
         yield
         await _end(await self.spare)
+
+
+async def _keep_draft(request: web.Request) -> web.Response:
+    try:
+        sheet = msgspec.json.decode(await request.read(), type=Sheet)
+        drafts.keep(request.match_info["key"], sheet)
+    except (InputError, OSError, msgspec.DecodeError) as error:
+        return web.Response(status=400, text=str(error), headers=HEADERS)
+    return web.Response(status=204, headers=HEADERS)
 
 
 async def _pass_requests(page: web.WebSocketResponse, worker: Process) -> None:

@@ -8,69 +8,58 @@ from functools import cached_property
 from threading import Event
 from typing import Any
 
-import numpy as np
-
 from mcframe.api.runner import Runner
 from mcframe.judge.causes import warnings
 from mcframe.judge.verdict import grader_for
-from mcframe.learn.driver import Watcher, drive
+from mcframe.learn.driver import drive, next_mark
 from mcframe.learn.job import Job
+from mcframe.learn.kernel.episode import UNLIMITED
 from mcframe.learn.learner import Snapshot
-from mcframe.learn.tracing import Tracer
+from mcframe.play import downloads
+from mcframe.play.looks import Looks
+from mcframe.play.stage import Stage
+from mcframe.play.updates import Recorder
 from mcframe.report import wording
 from mcframe.report.contents.verdicts import spent
 from mcframe.report.viewer.commands import portable_command
 from mcframe.report.viewer.frames import Framer
 
-MOST_STEPS_SHOWN = 20_000
 # Between the driver's marks a frame is sent this often, but takes at most this share of the time.
 FRAME_SECONDS, FRAME_SHARE = 0.4, 0.05
+# An improvement that is no more steps away needn't wait for the compiler.
+INTERPRETED_STEPS = 10_000
+
+Moment = tuple[Snapshot, dict[str, Any]]
+"""A snapshot, and the fields of its frame that can't be worked out from it later."""
 
 
 class _PausedError(Exception):
     pass
 
 
-class _Stepper(Tracer):
-    """Keeps the driver from going past `limit`."""
-
-    limit = 0
-
-    def advance(self, until_steps: int) -> None:
-        self.learner.advance(min(until_steps, self.limit))
-
-    def one_episode(self, n_states: int) -> dict[str, Any]:
-        """It is shown as far as it keeps to the first `n_states`, which the page has."""
-        before = self.learner.clock.steps
-        self.learner.advance(before + 1)
-        path = self._last_path()
-        new = np.flatnonzero(path.states >= n_states)
-        most = min(MOST_STEPS_SHOWN, max(0, new[0] - 1)) if new.size else MOST_STEPS_SHOWN
-        return {
-            "states": path.states[: most + 1],
-            **{k: getattr(path, k)[:most] for k in ("actions", "rewards", "returns", "is_sample")},
-            "ended": path.ended,
-            "n_steps": len(path.rewards),
-            "n_unseen": self.learner.clock.steps - before - min(most, len(path.rewards)),
-            "n_sampled": self.learner.episode.n_marked,
-        }
-
-
 class Session:
-    """Single episodes are interpreted, so that they needn't wait for the compiler."""
+    """Single episodes are interpreted, so that their updates can be recorded.
 
-    def __init__(self, job: Job, send: Callable[..., None]) -> None:
+    The driver's marks are the checks of the page's curve, which is thus the same at any pace.
+    """
+
+    def __init__(self, job: Job, send: Callable[..., None], grows: bool) -> None:
         self.job, self.send = job, send
         self.runner = Runner(job)
         self.learner = self.runner.learner
-        self.stepper = _Stepper(self.learner, 0)
-        self.is_compiled = self.has_started = False
-        record = self.runner.record
+        self.stage, self.looks = Stage(job.world, self.learner, grows), Looks(self.runner)
+        self.has_started = False
+        record, settings = self.runner.record, job.settings
         send(
             "begun",
             settings={key: value for key, value in record.items() if key != "initial_policy"},
             title=wording.plugins(record),
+            averaging=wording.averaging(settings.average),
+            follows_q=not settings.algo.learns_policy,
+            is_off_policy=settings.algo.off_policy,
             command=portable_command(record, job.world, is_at_hand=True),
+            paused_command=portable_command(self._paused(record), job.world, is_at_hand=True),
+            policy=downloads.initial_policy(job),
             notes=[*map(str, warnings(job))],
         )
 
@@ -81,66 +70,112 @@ class Session:
 
     def episode(self) -> None:
         self._start()
-        if not self.learner.clock.is_over():
-            self.send("episode", path=self.stepper.one_episode(self.job.world.model.n_states))
+        learner, clock = self.learner, self.learner.clock
+        mark, _ = next_mark(learner, clock.steps, clock.episodes)
+        if not clock.is_over():
+            before, more = self._moment()
+            (recorder := Recorder(learner)).play()
+            if layout := self.stage.new_layout():
+                self._show((before, more | layout))
+            path = recorder.told(self.stage.world.model.n_states, clock.steps - before.steps)
+            self.send("episode", path=path)
+        self._show_the_present(is_check=clock.steps >= mark)
+
+    def improve(self, paused: Event) -> None:
+        """To the end of the episode that next improves the policy."""
+        self._start()
+        learner, improvements = self.learner, self.learner.policy.improvements
+
+        def is_done() -> bool:
+            return paused.is_set() or learner.policy.improvements > improvements
+
+        learner.loop.pauses_on_improvement = True
+        if learner.settings.length < INTERPRETED_STEPS:
+            self._drive(learner.clock.steps + INTERPRETED_STEPS, is_done)
+        if not (is_done() or learner.clock.is_over()):
+            self._compile()
+            self._drive(UNLIMITED, is_done)
+        learner.loop.pauses_on_improvement = False
         self._show_the_present()
 
     def advance(self, until_steps: int | None, paused: Event) -> None:
         self._start()
-        if not self.is_compiled:
+        self._compile()
+        self._drive(UNLIMITED if until_steps is None else until_steps, paused.is_set)
+        self._show_the_present()
+
+    def _paused(self, record: dict[str, Any]) -> dict[str, Any]:
+        """The record of this run up to step 0, in whose place the page puts the step shown."""
+        reads_progress = getattr(self.learner.policy, "reads_progress", False)
+        if reads_progress or self.job.settings.algo.follows_budget:
+            return record | {"stop_at": 0}
+        return {key: value for key, value in record.items() if key != "episodes"} | {"steps": 0}
+
+    def _start(self) -> None:
+        if not self.has_started:
+            self._show(self._moment(is_check=True))
+            self.has_started = True
+
+    def _compile(self) -> None:
+        if not self.learner._is_compiled:
             self.learner.compile(lambda: self.send("compiling"))
-            self.is_compiled = True
-        clock = self.learner.clock
-        self.stepper.limit = clock.max_steps if until_steps is None else until_steps
+
+    def _drive(self, limit: int, is_done: Callable[[], bool]) -> None:
+        learner, last_shown = self.learner, time.monotonic()
         shown: list[Future[float]] = []
-        last_shown = time.monotonic()
 
         # Machine code lets go of Python's lock, so a thread can grade while it learns.
         with ThreadPoolExecutor(1) as painter, suppress(_PausedError):
 
             def on_mark() -> None:
-                shown.append(painter.submit(self._show, self.learner.snapshot()))
+                layout = self.stage.new_layout() if self.looks.is_due() else {}
+                shot, more = self._moment(is_check=True)
+                shown.append(painter.submit(self._show, (shot, more | layout)))
 
             def on_pause() -> None:
                 nonlocal last_shown
-                if paused.is_set() or clock.steps >= self.stepper.limit:
+                if is_done() or learner.clock.steps >= limit:
                     raise _PausedError
                 if shown and shown[-1].done():
                     wait = max(FRAME_SECONDS, shown[-1].result() / FRAME_SHARE)
                     if time.monotonic() > last_shown + wait:
-                        shown.append(painter.submit(self._show, self.learner.snapshot(), True))
+                        shown.append(painter.submit(self._show, self._moment(is_passing=True)))
                         last_shown = time.monotonic()
 
-            drive(self.learner, on_pause, on_mark, self.stepper)
+            drive(learner, on_pause, on_mark, lambda until: learner.advance(min(until, limit)))
         for future in shown:
             future.result()
-        self._show_the_present()
 
-    def _start(self) -> None:
-        if not self.has_started:
-            self._show(self.learner.snapshot())
-            self.has_started = True
+    def _moment(self, is_check: bool = False, is_passing: bool = False) -> Moment:
+        if is_check and self.looks.is_due():
+            self.looks.take(self.framer.grader)
+        return self.learner.snapshot(), {
+            "is_check": is_check,
+            "is_passing": is_passing,
+            "improvements": self.learner.policy.improvements,
+            "batch": self.stage.batch(),
+            "look": self.looks.last,
+            "allowed": self.stage.world.model.available,
+        }
 
-    def _show(self, shot: Snapshot, is_passing: bool = False) -> float:
+    def _show(self, moment: Moment) -> float:
         """Returns the seconds that it took."""
-        began = time.thread_time()
-        self.send("frame", frame=self._frame(shot), is_passing=is_passing)
+        began, (shot, more) = time.thread_time(), moment
+        self.send("frame", frame=self.stage.fitted(self.framer.frame(shot) | more))
         return time.thread_time() - began
 
-    def _frame(self, shot: Snapshot) -> dict[str, Any]:
-        """A world with no model grows as it is learned. The page keeps its first states."""
-        frame, (n, k) = self.framer.frame(shot), self.job.world.model.available.shape
-        frame |= {name: frame[name][:n, :k] for name in ("q", "policy", "visits")}
-        greedy = shot.greedy[:n]
-        return frame | {"values": frame["values"][:n], "greedy": np.where(greedy < k, greedy, -1)}
-
-    def _show_the_present(self) -> None:
+    def _show_the_present(self, is_check: bool = False) -> None:
+        layout = self.stage.new_layout()
         if not self.learner.clock.is_over():
-            self._show(self.learner.snapshot())
+            shot, more = self._moment(is_check)
+            self._show((shot, more | layout))
             return
-        self.is_compiled = True
-        result = self.runner.grade(self.runner.learn(Watcher()), self.framer.grader)
-        frame = self._frame(self.learner.snapshot())
-        frame["verdict"] = " ".join([result.verdict, *result.notes])
-        self.send("frame", frame=frame, is_passing=False)
+        result = self.runner.grade(self.runner.result(self._why_it_ended()), self.framer.grader)
+        self.looks.conclude(result)
+        shot, more = self._moment()
+        more |= {"is_check": True, "verdict": " ".join([result.verdict, *result.notes])}
+        self._show((shot, more | layout))
         self.send("ended", notes=[spent(result)])
+
+    def _why_it_ended(self) -> str:
+        return "stable" if self.learner.clock.is_stable else "budget"

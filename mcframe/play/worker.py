@@ -20,9 +20,9 @@ import msgspec
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.judge.verdict import grader_for
 from mcframe.messages import Message, words
-from mcframe.play import requests
+from mcframe.play import downloads, requests
 from mcframe.play.catalog import Catalog
-from mcframe.play.driving import SteeredAgent
+from mcframe.play.driving import NOT_NOW, SteeredAgent
 from mcframe.play.session import Session
 from mcframe.report.viewer.frames import Framer
 from mcframe.report.viewer.layout import layout
@@ -32,12 +32,14 @@ from mcframe.worlds.world import World
 
 
 class Worker:
+    begin: requests.Begin
+
     def __init__(self, catalog: Catalog, answers: BinaryIO) -> None:
         self.catalog, self.answers = catalog, answers
         self.waiting: SimpleQueue[bytes] = SimpleQueue()
         self.paused = threading.Event()
         self.world: World | None = None
-        self.agent: SteeredAgent | None = None
+        self.drives: list[SteeredAgent] = []
         self.session: Session | None = None
 
     def send(self, kind: str, **fields: Any) -> None:
@@ -75,25 +77,52 @@ class Worker:
     def _do(self, request: requests.Request) -> None:
         match request:
             case requests.Open():
-                self.world = self.agent = None
+                self.world, self.drives = None, []
+                self.catalog = self.catalog.reloaded()
                 self.world = world = self.catalog.open(request.world)
                 self.send("world", layout=layout(world), warnings=world.warnings)
                 self.send("exact", exact=Framer(world, grader_for(world, None)).exact())
             case requests.Drive() if self.world:
-                self.agent = SteeredAgent(self.world, request.seed, request.state)
-                self.send("moved", state=self.agent.state)
-            case requests.Move() if self.agent:
-                self.send("moved", **self.agent.move(request.action))
+                self.drives.append(SteeredAgent(self.world, request.seed, request.state))
+                self.send("moved", state=self.drives[-1].state)
+            case requests.Move() if self.drives:
+                self.send("moved", **self.drives[-1].move(request.action))
+            case requests.Log(steps=None) if self.world:
+                self.send("file", text=downloads.driven_log(self.world, self.drives))
             case requests.Begin():
-                self.session = None
-                job = self.catalog.job(request.world, request.settings)
-                self.session = Session(job, self.send)
-            case requests.Episode() if self.session:
-                self.session.episode()
-            case requests.Advance() if self.session:
-                self.session.advance(request.until, self.paused)
+                self._begin(request)
+            case requests.Episode() | requests.Improve() | requests.Advance() | requests.Log():
+                self._go_on(request)
             case _:
-                raise Refusal("That can't be done now. Reset, and try again.")
+                raise Refusal(NOT_NOW)
+
+    def _begin(self, request: requests.Begin) -> None:
+        self.session, self.begin = None, request
+        self.catalog = self.catalog.reloaded()
+        job = self.catalog.job(request.world, request.settings, request.policy)
+        self.session = Session(job, self.send, grows=not request.is_race)
+
+    def _go_on(self, request: requests.Request) -> None:
+        """A run keeps to one version of its code, and takes the latest until its first step."""
+        if self.session and not self.session.has_started and self.catalog.edited():
+            self._begin(self.begin)
+        self.catalog.check_unedited()
+        try:
+            match request, self.session:
+                case requests.Episode(), Session() as session:
+                    session.episode()
+                case requests.Improve(), Session() as session:
+                    session.improve(self.paused)
+                case requests.Advance(until=until), Session() as session:
+                    session.advance(until, self.paused)
+                case requests.Log(steps=int(steps)), Session() as session:
+                    self.send("file", text=downloads.run_log(session.job, steps))
+                case _:
+                    raise Refusal(NOT_NOW)
+        except InputError:
+            # An error would quote a line of the file as it is now.
+            self.catalog.check_unedited()
+            raise
 
 
 def _placed(error: InputError) -> dict[str, Any]:

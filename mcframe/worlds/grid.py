@@ -70,6 +70,7 @@ class Grid:
     property, by symbol. They say more than a role can: a DOOR has `needs` or `only`, and a tile
     that pays less than a step is a PENALTY, even if it is an exit or has `once`. `properties`
     names all that a tile was declared with, and `from`; `rewards` has the mean of each `reward`.
+    `slippery` has the tiles with a slip of their own, other than `slip none`.
     """
 
     symbols: tuple[str, ...]
@@ -81,6 +82,7 @@ class Grid:
     gives: Mapping[str, str] = field(default_factory=dict)
     needs: Mapping[str, str] = field(default_factory=dict)
     exits: frozenset[str] = frozenset()
+    slippery: frozenset[str] = frozenset()
     holdings: tuple[Holding, ...] = (Holding(),)
     placed: Ints | None = None
     properties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

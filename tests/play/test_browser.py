@@ -9,42 +9,9 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 import mcframe
-from tests.browsing import Page, playground
+from tests.play.files import NAME
 
-NAME = "<img src=x onerror=faults.push(1)>"
-PLUGINS = f"""
-from mcframe.plugin import Algorithm, Option, hookimpl
-
-def stuck(run, patience):
-    while patience:
-        pass
-    run.rollout()
-
-@hookimpl
-def mcframe_plugins():
-    option = Option("patience", 1, "{NAME}", low=0)
-    return [Algorithm("stuck", stuck, "{NAME}", options=[option], compiled=False)]
-"""
 CORRIDOR = "gamma 0.5 # 折扣\ntile G reward 8 terminal\n\nmap\n  S . G\n  . . .\nend\n# last words"
-
-
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    plugins = tmp_path_factory.mktemp("play") / "stuck.py"
-    plugins.write_text(PLUGINS)
-    with playground("book-3x3", "--plugin", plugins) as address:
-        yield address
-
-
-@pytest.fixture
-def page(browser, url):
-    page = Page(browser, url)
-    page.shows(".caption", "From the start")
-    yield page
-    assert page.faults() == []
-    # The page saves itself as it is left, so it is forgotten from another of the same origin.
-    browser.get(url.partition("?")[0])
-    browser.execute_script("localStorage.clear(); sessionStorage.clear()")
 
 
 def text_of(page):

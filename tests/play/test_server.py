@@ -1,4 +1,5 @@
 import asyncio
+import os
 import re
 import socket
 import stat
@@ -11,8 +12,9 @@ from urllib.request import url2pathname
 import aiohttp
 import pytest
 
-from mcframe.play import server
+from mcframe.play import drafts, server
 from mcframe.play.catalog import MOST_BYTES
+from mcframe.play.requests import Sheet
 from tests.browsing import playground
 
 
@@ -60,6 +62,24 @@ def test_only_its_own_page_gets_a_worker(url):
     ]:
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
             first_answer(url, "map\n..", query, origin=origin)
+
+
+def test_drafts_are_kept_only_for_its_own_page_and_only_the_latest(url, monkeypatch):
+    async def put(key, origin, body):
+        address = f"http://{url.netloc}/drafts/{key}?{url.query}"
+        async with aiohttp.ClientSession() as client:
+            return (await client.put(address, json=body, headers={"Origin": origin})).status
+
+    own, sheet = f"http://{url.netloc}", {"name": "a", "text": "map\n.."}
+    asked = [("a1", own, sheet), ("a1", "null", sheet), ("a.b", own, sheet), ("a1", own, [])]
+    assert [asyncio.run(put(*one)) for one in asked] == [204, 403, 404, 400]
+
+    monkeypatch.setenv("MCFRAME_DRAFTS", "drafts")
+    for n in range(drafts.MOST_DRAFTS + 2):
+        drafts.keep(str(n), Sheet("a", str(n)))
+        os.utime(f"drafts/draft-{n}.json", (n, n))
+    Path("drafts/draft-broken.json").write_text("{")
+    assert [draft["sheet"].text for draft in drafts.recent()] == [*map(str, range(21, 1, -1))]
 
 
 def test_a_huge_request_is_cut_off(url):

@@ -54,6 +54,14 @@ def test_a_pinned_cell_and_the_step_shown(browser, cli):
     )
     assert "✕" in page.rows()[shot.greedy[wrong]][3]
     assert all(words in page.text(".key") for words in ("wrong action", "pays 1"))
+
+    page.click(".command button")
+    page.shows(".command button", "Copied")
+    browser.execute_script("document.body.append(document.createElement('textarea'))")
+    page.one("textarea").send_keys(Keys.CONTROL, "v")
+    pasted = page.one("textarea").get_property("value")
+    assert pasted.startswith("mcframe run book-3x3 ")
+    assert pasted == page.text(".command pre")
     assert page.faults() == []
 
 
@@ -126,4 +134,6 @@ def test_a_phone_shows_each_marks_gap_and_cause(browser, cli):
     page = Page(browser, Path("a.html").resolve().as_uri(), (360, 700))
     cells = [cell for cell in page.all(".wide td") if cell.text]
     assert "gamma" in [cell.text for cell in cells]
-    assert all(c.rect["x"] + c.rect["width"] <= 360 and c.rect["height"] < 30 for c in cells)
+    # Firefox has no window narrower than 500 pixels.
+    width = browser.execute_script("return innerWidth")
+    assert all(c.rect["x"] + c.rect["width"] <= width and c.rect["height"] < 30 for c in cells)

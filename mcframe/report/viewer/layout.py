@@ -10,13 +10,20 @@ from mcframe.report import naming
 from mcframe.report.layout import boards, layout_of
 from mcframe.report.layout.graphs import Graph
 from mcframe.report.layout.trails import Ground
-from mcframe.worlds.grid import MOVES
+from mcframe.worlds.grid import MOVES, Grid, Role
 from mcframe.worlds.names import state_label, state_name
 from mcframe.worlds.world import World, model_of
 
 MOST_PAIRS = 1_000_000
 # Of a world with many holdings or charts, a page gets so many boards, with so many cells in all.
 MOST_BOARDS, MOST_CELLS = 256, 300_000
+FINER = {
+    (Role.WALL, "blocks"): "blocks",
+    (Role.TARGET, "terminal"): "goal",
+    (Role.DOOR, "only"): "oneway",
+    (Role.PENALTY, "terminal"): "pit",
+    (Role.PENALTY, "exit"): "pit",
+}
 
 
 def layout(
@@ -54,6 +61,7 @@ def layout(
             gamma=model.gamma,
         ),
         "gamma": model.gamma,
+        "has_model": bool(known),
         "kind": kind,
         "boards": drawn,
         "graph": _graph(found.graph, model.n_states) if found.graph else None,
@@ -68,9 +76,11 @@ def layout(
         "moves": [MOVES[way] for way in naming.directions(world) or ()] or None,
         "amounts": naming.as_numbers(model.actions),
         "key": [
-            (symbol, role.name.lower(), meaning)
-            for symbol, role, meaning in (naming.tile_key(whole.grid) if whole else ())
-        ],
+            (symbol, _looks(whole.grid)[symbol], meaning)
+            for symbol, _, meaning in naming.tile_key(whole.grid)
+        ]
+        if whole
+        else [],
         "notes": [board.note for board in found.charts[:1] if board.note],
     }
 
@@ -88,9 +98,23 @@ def _board(board: boards.Board) -> dict[str, Any]:
         "states": grid.state_at,
         "tiles": grid.tile_at,
         "symbols": grid.symbols,
-        "roles": [role.name.lower() for role in grid.roles],
+        "roles": [*map(_looks(grid).get, grid.symbols)],
         "walls": grid.thin_walls,
     }
+
+
+def _looks(grid: Grid) -> dict[str, str]:
+    """How each tile is drawn: as its role, unless a property sets it apart from others of that."""
+    looks = {}
+    for symbol, role in zip(grid.symbols, grid.roles, strict=True):
+        has = grid.properties.get(symbol, ())
+        finer = [look for (own, name), look in FINER.items() if own == role and name in has]
+        looks[symbol] = (
+            "ice"
+            if role == Role.FLOOR and symbol in grid.slippery
+            else [*finer, role.name.lower()][0]
+        )
+    return looks
 
 
 def _row(states: Ints, columns: list[str] | None = None, axes: Any = ()) -> dict[str, Any]:

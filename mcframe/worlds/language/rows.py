@@ -67,6 +67,7 @@ def read_grid(rows: Place, spec: Spec) -> Grid:
         gives={symbol: tile.gives.word for symbol, tile in tiles.items() if tile.gives},
         needs={symbol: tile.needs.word for symbol, tile in tiles.items() if tile.needs},
         exits=frozenset(symbol for symbol, tile in tiles.items() if tile.has("exit")),
+        slippery=frozenset(s for s, tile in tiles.items() if any((tile.slip or {}).values())),
         properties={s: (*t.properties, *["from"] * (s in spec.jumps)) for s, t in tiles.items()},
         rewards={symbol: _mean(tile.reward) for symbol, tile in tiles.items() if tile.reward},
     )

@@ -1,7 +1,8 @@
-// The gap by steps, which is also the slider that chooses the step shown.
+// The gap or the estimated value by steps, which is also the slider that chooses the step shown.
 
 import { colour } from "./colours.js";
 import { box, h, write } from "./dom.js";
+import { drawLooks, lastLook, looksOf, rangeOf } from "./looks.js";
 import { disc, label, line } from "./pen.js";
 import { brief, figure, t } from "./words.js";
 
@@ -11,6 +12,37 @@ export const TRACK_INKS = ["accent", "agent"];
 /** The check from which every later one found the policy optimal. @param {Check[]} checks */
 export function settled(checks) {
   return checks[checks.findLastIndex((check) => check.gap !== 0) + 1];
+}
+
+/** @param {Check[]} checks */
+function sinceWhen(checks) {
+  const from = settled(checks);
+  return from
+    ? t("★ Optimal at every check from step {n:,} on.", { n: from.steps })
+    : t("Not optimal at the last check.");
+}
+
+/** Nearly logarithmic, so that one huge early gap doesn't flatten the small ones at the end.
+ * @param {Check[]} checks @param {number} floor */
+function gapScale(checks, floor) {
+  const top = checks.reduce((most, { gap }) => Math.max(most, gap ?? 0), 0) || 1;
+  const hasEndless = checks.some(({ gap }) => gap === null);
+  const ceiling = TOP + (hasEndless ? 14 : 0);
+  const least = checks.reduce((low, { gap }) => (gap ? Math.min(low, gap) : low), top);
+  const unit = Math.max(least, top / 1e5);
+  const share = (/** @type {number} */ gap) => Math.log1p(gap / unit) / Math.log1p(top / unit);
+  const y = (/** @type {number | null} */ gap) =>
+    gap === null ? TOP : floor - share(gap) * (floor - ceiling);
+  const middle = Number((unit * Math.expm1(Math.log1p(top / unit) / 2)).toPrecision(1));
+  return { y, levels: [0, middle, top, ...(hasEndless ? [null] : [])] };
+}
+
+/** @param {Track[]} tracks @param {number} floor */
+function valueScale(tracks, floor) {
+  const [low, high] = rangeOf(tracks.flatMap(({ checks }) => looksOf(checks)));
+  const y = (/** @type {number | null} */ value) =>
+    floor - (((value ?? high) - low) / (high - low)) * (floor - TOP);
+  return { y, levels: [low, (low + high) / 2, high] };
 }
 
 export class Curve {
@@ -49,22 +81,24 @@ export class Curve {
       ariaValueNow: this.steps,
       ariaValueText: t("After {n:step|steps}", { n: this.steps }),
     });
+    const isSampled = tracks.some((track) => track.isSampled);
     const isGraded = tracks.every(({ checks }) => !checks.length || checks[0].gap !== undefined);
     const sentences = tracks.flatMap(({ checks }, i) => {
-      const from = settled(checks);
-      if (!checks.length || !isGraded) return [];
-      const text = from
-        ? t("★ Optimal at every check from step {n:,} on.", { n: from.steps })
-        : t("Not optimal at the last check.");
+      if (!checks.length || !(isGraded || isSampled)) return [];
+      const text = isSampled ? lastLook(checks, this.steps) : sinceWhen(checks);
       return tracks.length > 1 ? t("{name}: {text}", { name: "AB"[i], text }) : text;
     });
     write(this.stayed, sentences.join(" "));
-    const meaning = isGraded
+    let meaning = isGraded
       ? t(
           "Gap: the most that the greedy policy loses against the best, in any state that a start can reach.",
         )
       : t("With no exact answer there is no gap. The slider still chooses the step.");
-    write(this.meaning, meaning);
+    if (isSampled) {
+      meaning = t("Band: the greedy policy's value. Dashes: the most that any policy may earn.");
+    }
+    const isRevealed = tracks.some(({ checks }) => checks.some(({ look }) => look?.exact));
+    write(this.meaning, [meaning, isRevealed ? t("Rings: its exact value.") : []].flat().join(" "));
     this.draw();
   }
 
@@ -110,36 +144,37 @@ export class Curve {
     if (!this.stops.length) {
       return label(pen, t("The curve comes as it learns."), width / 2, height / 2, 13, faint);
     }
+    const floor = height - BOTTOM;
+    const isSampled = tracks.some((track) => track.isSampled);
     const checks = tracks.flatMap((track) => track.checks);
-    const top = checks.reduce((most, { gap }) => Math.max(most, gap ?? 0), 0) || 1;
-    const hasEndless = checks.some(({ gap }) => gap === null);
-    const [floor, ceiling] = [height - BOTTOM, TOP + (hasEndless ? 14 : 0)];
-    // Nearly logarithmic, so that one huge early gap doesn't flatten the small ones at the end.
-    const least = checks.reduce((low, { gap }) => (gap ? Math.min(low, gap) : low), top);
-    const unit = Math.max(least, top / 1e5);
-    const share = (/** @type {number} */ gap) => Math.log1p(gap / unit) / Math.log1p(top / unit);
-    const y = (/** @type {number | null} */ gap) =>
-      gap === null ? TOP : floor - share(gap) * (floor - ceiling);
-    const middle = Number((unit * Math.expm1(Math.log1p(top / unit) / 2)).toPrecision(1));
-    const levels = [0, middle, top, ...(hasEndless ? [null] : [])];
-    for (const gap of checks[0]?.gap === undefined ? [0] : levels) {
+    const { y, levels } = isSampled ? valueScale(tracks, floor) : gapScale(checks, floor);
+    const isNumbered = isSampled ? looksOf(checks).length : checks[0]?.gap !== undefined;
+    for (const level of isNumbered ? levels : levels.slice(0, 1)) {
       line(
         pen,
         [
-          [LEFT, y(gap)],
-          [width - RIGHT, y(gap)],
+          [LEFT, y(level)],
+          [width - RIGHT, y(level)],
         ],
         "line",
         1,
       );
-      const text = checks[0]?.gap === undefined ? "" : figure(gap ?? Infinity, 2);
-      label(pen, text, LEFT - 5, y(gap), 11, { ...faint, align: "right", room: LEFT - 6 });
+      const text = isNumbered ? figure(level ?? Infinity, isSampled ? 3 : 2) : "";
+      label(pen, text, LEFT - 5, y(level), 11, { ...faint, align: "right", room: LEFT - 6 });
     }
     for (let steps = 1; this.x(steps) <= width - RIGHT + 0.5; steps *= 10) {
       if (this.x(steps) > LEFT + 8) label(pen, brief(steps), this.x(steps), floor + 13, 11, faint);
     }
     label(pen, t("steps"), 0, floor + 13, 11, { ...faint, align: "left" });
-    tracks.forEach((track, i) => this.drawTrack(pen, track, y, i));
+    pen.save();
+    pen.beginPath();
+    pen.rect(0, 0, width, floor + 4);
+    pen.clip();
+    tracks.forEach((track, i) => {
+      if (!isSampled) this.drawTrack(pen, track, y, i);
+      else drawLooks(pen, track.checks, (steps, value) => [this.x(steps), y(value)], TRACK_INKS[i]);
+    });
+    pen.restore();
     const at = this.x(this.steps);
     line(
       pen,

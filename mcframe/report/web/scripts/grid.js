@@ -127,6 +127,19 @@ export class GridPainter {
     else if (acts && this.tints) pen.fillStyle = this.tints(chosen(scene, state)[0]);
     pen.fillRect(left, top, wide, tall);
     if (height < TINY) return;
+    // Streaks tell ice from floor in any view, and to any eye.
+    for (const reach of role === "ice" ? [0.18, 0.3] : []) {
+      const [right, bottom] = [left + wide, top + tall];
+      line(
+        pen,
+        [
+          [right - reach * wide, bottom],
+          [right, bottom - reach * tall],
+        ],
+        "faint",
+        1,
+      );
+    }
     pen.strokeStyle = colour("line");
     pen.lineWidth = 1;
     pen.strokeRect(left + 0.5, top + 0.5, wide, tall);
@@ -141,7 +154,7 @@ export class GridPainter {
     if (" .#".includes(symbol)) return;
     const ink = role === "wall" ? "chalk" : "ink";
     if (height < TINY) {
-      if (role === "start" || role === "target") disc(pen, [x, y], 3.5, colour(role), "ink");
+      if (["start", "target", "goal"].includes(role)) disc(pen, [x, y], 3.5, colour(role), "ink");
     } else if (!isTaken) {
       label(pen, symbol, x, y + 1, Math.min(26, height * 0.6), { bold: true, ink });
     } else if (height >= 24) {
@@ -190,7 +203,9 @@ export class GridPainter {
     const every = (/** @type {number} */ least) =>
       [1, 2, 5, 10, 20, 50, 100, 200].find((n) => n >= least) ?? 500;
     const width = lens.across * this.wide;
-    const across = every((4 + 7 * Math.min(4, columns[columns.length - 1].length)) / width);
+    const last = columns[columns.length - 1];
+    // A bin's name means nothing once it is cut short.
+    const across = every((4 + 7 * (last.includes("..") ? 12 : Math.min(4, last.length))) / width);
     const down = every(12 / lens.down);
     columns.forEach((name, i) => {
       const x = lens.x + (i + 0.5) * width;

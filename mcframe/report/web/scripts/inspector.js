@@ -46,13 +46,18 @@ export class Inspector {
     const tables = exact?.tables;
     const doubt = exact?.uncertain?.[state] && t("Uncertain: the exact numbers here may be wrong.");
     const isRace = frames.length > 1;
-    const written = (/** @type {number} */ value) => figure(value, isRace ? 3 : 5);
+    const written = (/** @type {number} */ value) =>
+      figure(value, isRace ? 3 : frames[0]?.batch ? 4 : 5);
     const headings = [
       t("Action"),
-      ...frames.flatMap((_, i) =>
+      ...frames.flatMap(({ batch }, i) =>
         isRace
           ? ["n", t("q of {name}", { name: "AB"[i] })]
-          : [t("Policy"), t("Samples"), t("Learned q")],
+          : [
+              t("Policy"),
+              ...(batch ? [t("In batch"), t("Batch mean")] : [t("Samples")]),
+              t("Learned q"),
+            ],
       ),
       ...(tables ? [t("Exact q")] : []),
     ];
@@ -62,9 +67,12 @@ export class Inspector {
       const learned = frames.flatMap((frame) => {
         const mark = frame.greedy[state] !== action ? "" : frame.wrong?.[state] ? "✕" : "●";
         const chance = isRace ? [] : [cell(`${figure(100 * frame.policy[pair], 3)}%`)];
+        const { batch } = frame;
+        const n = (batch?.counts ?? frame.visits)[pair];
         return [
           ...chance,
-          cell((isRace ? brief : count)(frame.visits[pair])),
+          cell((isRace ? brief : count)(n)),
+          batch && !isRace && cell(n ? written(batch.means[pair]) : ""),
           cell(written(frame.q[pair]), mark),
         ];
       });
@@ -73,7 +81,7 @@ export class Inspector {
       return h("tr", {}, heading, ...learned, best);
     });
     const values = frames.flatMap((frame) => [
-      h("td", { colSpan: isRace ? 1 : 2 }),
+      h("td", { colSpan: isRace ? 1 : frame.batch ? 3 : 2 }),
       cell(written(frame.values[state]), ""),
     ]);
     const best = tables && cell(written(tables.values[state]), "");

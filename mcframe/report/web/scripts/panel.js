@@ -2,6 +2,7 @@
 
 import { Canvas } from "./canvas.js";
 import { box, fill, h, write } from "./dom.js";
+import { t } from "./words.js";
 
 /** The pixels of a board's title and of the names along its edges. */
 const EDGES = 56;
@@ -12,9 +13,12 @@ export class Panel {
   width = 0;
   title = h("h2");
   clock = h("span", { className: "clock" });
+  filled = h("progress", { "aria-hidden": true });
+  filling = h("span");
+  batch = box("row small batch", this.filling, this.filled);
   boards = box("boards");
   caption = h("p", { className: "caption" });
-  element = box("panel", box("row", this.title, this.clock), this.boards, this.caption);
+  element = box("panel", box("row", this.title, this.clock), this.batch, this.boards, this.caption);
 
   /** The caption grows, but doesn't shrink under one title, so the map stands still.
    * @param {string} title @param {string} clock @param {string} caption */
@@ -26,6 +30,17 @@ export class Panel {
     write(this.title, (this.title.title = title));
     write(this.clock, clock);
     write(this.caption, caption);
+  }
+
+  /** @param {Batch | null | undefined} batch */
+  showBatch(batch) {
+    this.batch.hidden = !batch;
+    const [n, size] = [batch?.episodes ?? 0, batch?.size ?? 0];
+    Object.assign(this.filled, { hidden: !size, max: size || 1, value: n });
+    const text = size
+      ? t("Batch: {n:,} of {size:episode|episodes}", { n, size })
+      : t("Batch: {n:episode|episodes} so far", { n });
+    write(this.filling, text);
   }
 
   /** In as many columns as make the cells largest.

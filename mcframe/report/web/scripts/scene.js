@@ -29,15 +29,19 @@ export function samples(layout, { visits }, state) {
   return total;
 }
 
-/** An action that rests on no sample is faint. @param {Scene} scene @param {number} state */
+/** An action is faint if it rests on no sample, and the policy doesn't prefer it.
+ * @param {Scene} scene @param {number} state */
 export function inkOf({ layout, tables }, state) {
-  if (tables?.visits && !samples(layout, tables, state)) return "faint";
+  const chance = tables?.policy?.[state * layout.actions.length + tables.greedy[state]] ?? 1;
+  const isPreferred = chance * actionsOf(layout, state).length > 1.001;
+  if (tables?.visits && !samples(layout, tables, state) && !isPreferred) return "faint";
   return tables?.wrong?.[state] ? "wrong" : "ink";
 }
 
 /** With as many digits as have room. A number is left out sooner than cut short.
  * @param {Scene} scene @param {number} value @param {number} room in pixels */
 export function written({ view }, value, room = Infinity) {
+  if (Number.isNaN(value)) return "";
   const sign = view === "error" && value > 0 ? "+" : "";
   const texts = (view === "error" ? [2, 1] : [3, 2, 1]).map((digits) =>
     view === "visits" ? brief(value, digits) : sign + figure(value, digits),

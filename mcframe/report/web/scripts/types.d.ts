@@ -34,6 +34,7 @@ interface Layout {
   name: string;
   summary: string;
   gamma: number;
+  has_model: boolean;
   kind: "map" | "chart" | "list" | "graph" | "line";
   boards: Board[];
   graph: Graph | null;
@@ -80,6 +81,27 @@ interface Check {
   steps: number;
   /** Null if it is not finite, and absent if there is no exact answer. */
   gap?: number | null;
+  look?: Look | null;
+}
+
+/** What samples said of the greedy policy at some step. */
+interface Look {
+  steps: number;
+  value: number | null;
+  interval: [number, number] | null;
+  bound: number | null;
+  /** The value with its interval, in words. */
+  earned: string;
+  verdict: string;
+  exact: { text: string; value: number | null } | null;
+}
+
+/** What MC Basic has gathered since its last improvement. `size` is null if batches grow. */
+interface Batch {
+  counts: Numbers;
+  means: Numbers;
+  episodes: number;
+  size: number | null;
 }
 
 interface Frame extends Tables, Check {
@@ -87,6 +109,12 @@ interface Frame extends Tables, Check {
   policy: Numbers;
   visits: Numbers;
   verdict: string;
+  /** The rest are the playground's. A world with no model may have more states by now. */
+  layout?: Layout;
+  batch?: Batch | null;
+  improvements: number;
+  is_check: boolean;
+  is_passing: boolean;
 }
 
 interface Command {
@@ -98,7 +126,7 @@ interface Command {
 interface Overlay {
   trail: ArrayLike<number>;
   agent?: number;
-  lit?: { state: number; action: number; text: string; counts: boolean };
+  lit?: { state: number; text: string; counts: boolean };
   counted?: Set<number>;
   changed?: Set<number>;
 }
@@ -111,6 +139,9 @@ interface Track {
   frame?: Frame;
   overlay?: Overlay;
   caption?: string;
+  /** The initial policy, which is shown until there is a frame. */
+  sketch?: Tables;
+  isSampled?: boolean;
 }
 
 interface Scale {
@@ -190,13 +221,77 @@ interface Offer {
   changes: string[];
   worlds: Sheet[];
   summaries: Record<string, string>;
+  examples: Example[];
+  drafts: Draft[];
+  /** By heading, then example: what it means. */
+  reference: Record<string, Record<string, string>>;
   most_bytes: number;
+  most_logged: number;
   settings: Field[];
   preset: Record<string, string>;
   plugins: Record<string, Declared[]>;
   problems: string[];
 }
 
+interface Example {
+  number: string;
+  title: string;
+  note: string;
+  world: Sheet;
+  settings: Record<string, string>;
+  policy: Record<string, string>;
+  view: View;
+}
+
+interface Draft {
+  key: string;
+  time: number;
+  sheet: Sheet;
+}
+
+interface Begun {
+  settings: Record<string, any>;
+  title: string;
+  averaging: string;
+  follows_q: boolean;
+  is_off_policy: boolean;
+  command: Command;
+  /** Up to step 0, in whose place the page puts the step shown. */
+  paused_command: Command;
+  policy: string | null;
+  notes: string[];
+}
+
+/** Where a run is shown: after `steps`, or `at` a beat of what it `played` next. */
+interface Bookmark {
+  steps: number;
+  played?: "episode" | "improve";
+  at?: number;
+}
+
+interface Beat {
+  phase: "walk" | "update" | "back" | "evaluate" | "change";
+  step: number;
+  update?: Update;
+}
+
+/** One call by which an algorithm changed a pair's estimate, from `old` to `new`. */
+interface Update {
+  kind: "average" | "update" | "assign" | "nudge";
+  step: number;
+  state: number;
+  action: number;
+  /** The sample, the value or the error that the algorithm gave. */
+  given: number;
+  old: number;
+  new: number;
+  /** The weight of the pair's earlier samples, and how much the call added to it. */
+  past: number;
+  added: number;
+  visits: number;
+}
+
+/** `states` and `returns` have one more entry than the rest. */
 interface Path {
   states: Numbers;
   actions: Numbers;
@@ -207,6 +302,11 @@ interface Path {
   n_steps: number;
   n_sampled: number;
   n_unseen: number;
+  /** By step, what the algorithm got from `run.act`, `run.target` and `run.chance`. */
+  chosen: Record<number, number>;
+  targets: Record<number, number>;
+  chances: Record<number, number>;
+  updates: Update[];
 }
 
 interface Fault {

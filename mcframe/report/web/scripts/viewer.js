@@ -25,6 +25,8 @@ export class Viewer {
     cursor: null,
     board: 0,
   };
+  /** The world's, and the one that is drawn: a frame may have more states. @type {Layout | null} */
+  usual = null;
   /** @type {Layout | null} */
   layout = null;
   /** @type {Exact | null} */
@@ -90,10 +92,7 @@ export class Viewer {
 
   /** @param {Layout} layout @param {Exact | null} exact @param {Track[]} tracks */
   show(layout, exact, tracks) {
-    if (layout !== this.layout) {
-      fill(this.boardMenu, ...layout.boards.map(({ title }) => h("option", {}, title)));
-    }
-    Object.assign(this, { layout, exact, tracks });
+    Object.assign(this, { usual: layout, exact, tracks });
     this.refresh();
   }
 
@@ -134,21 +133,27 @@ export class Viewer {
   }
 
   draw() {
-    const { layout, exact, tracks, choices } = this;
-    if (!layout) return;
-    const best = exact?.tables ?? null;
+    const { exact, tracks, choices } = this;
     const frames = tracks.flatMap((track) => this.frameOf(track) ?? []);
-    const isExact = !frames.length || (choices.showsExact && Boolean(best));
-    const barred = isExact ? ["visits", "error"] : best ? [] : ["error"];
-    const view = barred.includes(choices.view) ? "values" : choices.view;
+    const layout = frames[0]?.layout ?? this.usual;
+    if (!layout) return;
+    if (layout !== this.layout) {
+      fill(this.boardMenu, ...layout.boards.map(({ title }) => h("option", {}, title)));
+    }
+    this.layout = layout;
+    const best = exact?.tables ?? null;
+    const sketch = frames.length ? undefined : tracks[0]?.sketch;
+    const isOwn = Boolean(frames.length || sketch);
+    const isExact = !isOwn || (choices.showsExact && Boolean(best));
+    let barred = isExact ? ["visits", "error"] : best ? [] : ["error"];
+    if (sketch && !isExact) barred = ["values", "triangles", "visits", "error"];
+    const usable = barred.includes("values") ? "arrows" : "values";
+    const view = barred.includes(choices.view) ? usable : choices.view;
     this.views.set(view, barred);
-    this.sources.set(
-      isExact ? "exact" : "learned",
-      !frames.length ? ["learned"] : best ? [] : ["exact"],
-    );
+    this.sources.set(isExact ? "exact" : "learned", !isOwn ? ["learned"] : best ? [] : ["exact"]);
 
-    const shown = isExact ? tracks.slice(0, 1) : tracks;
-    const tables = shown.map((track) => (isExact ? best : (this.frameOf(track) ?? null)));
+    const shown = isExact || sketch ? tracks.slice(0, 1) : tracks;
+    const tables = shown.map((track) => (isExact ? best : (this.frameOf(track) ?? sketch ?? null)));
     const hasPath = Boolean(tables[0]?.path ?? tables[0]?.strokes);
     const wantsPath =
       choices.showsPath ?? (Boolean(layout.pool) || layout.boards[0].tiles.length > 900);
@@ -159,6 +164,7 @@ export class Viewer {
       this.panels = shown.map((_, i) => this.panels[i] ?? new Panel());
       fill(this.lanes, ...this.panels.map((panel) => panel.element));
     }
+    const blank = t("A state with no arrow takes each of its actions equally often.");
     const scenes = shown.map((track, i) => {
       const isLive = choices.cursor === null && !(isExact && frames.length);
       const measure = measurer(layout, tables[i], best, view);
@@ -169,10 +175,12 @@ export class Viewer {
       const panel = this.panels[i];
       const counts = { steps: frame?.steps ?? 0, episodes: frame?.episodes ?? 0 };
       const exactTitle = best ? t("The exact answer") : layout.name;
+      const ownTitle = sketch ? t("The initial policy") : track.title;
+      panel.showBatch(frame?.batch);
       panel.say(
-        isExact ? exactTitle : track.title,
+        isExact ? exactTitle : ownTitle,
         frame ? t("{steps:step|steps}, {episodes:episode|episodes}", counts) : layout.summary,
-        (isLive && track.caption) || (frame?.verdict ?? exact?.text ?? ""),
+        (isLive && track.caption) || (frame?.verdict ?? (isExact ? (exact?.text ?? "") : blank)),
       );
       this.drawBoards(panel, scene);
       return scene;

@@ -26,7 +26,8 @@ export const count = (n) => n.toLocaleString("en");
 /** To so many digits, with no needless zero. @param {number} value */
 export function figure(value, digits = 4) {
   if (Number.isNaN(value)) return t("none");
-  const size = Math.abs(value);
+  // A half rounds up, as by hand, even if the computer's number falls a hair short of it.
+  const size = Math.abs(value) * (1 + 1e-14);
   let text = String(size >= 10 ** digits ? Math.round(size) : +size.toPrecision(digits));
   if (size >= 1e6 || (size > 0 && size < 1e-3)) {
     text = size.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");

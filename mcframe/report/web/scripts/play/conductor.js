@@ -7,6 +7,9 @@ const sleep = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(
 
 export class Conductor {
   isPlaying = false;
+  nTasks = 0;
+  /** Where the runs were before a reload, until they are there again. @type {Bookmark[] | null} */
+  goal = null;
   /** What is being done. Each task waits for the one before. */
   work = Promise.resolve();
 
@@ -19,6 +22,11 @@ export class Conductor {
     this.next(() => this.all((run) => run.ready));
   }
 
+  /** Whether it was asked for more than to begin. */
+  get isUnderWay() {
+    return this.nTasks > 1;
+  }
+
   get canGoOn() {
     const { runs } = this;
     return !runs.some((run) => run.fault) && runs.some((run) => run.canLearn || run.isTelling);
@@ -26,6 +34,7 @@ export class Conductor {
 
   /** @param {() => Promise<unknown>} task */
   next(task) {
+    this.nTasks++;
     this.work = this.work.then(async () => {
       if (!this.isDismissed && this.canGoOn) await task();
       this.isPlaying &&= this.canGoOn;
@@ -33,7 +42,7 @@ export class Conductor {
     });
   }
 
-  /** @param {(run: Run) => unknown} act */
+  /** @param {(run: Run, index: number) => unknown} act */
   all(act) {
     return Promise.all(this.runs.map(act));
   }
@@ -41,12 +50,12 @@ export class Conductor {
   async beat() {
     const telling = this.runs.filter((run) => run.isTelling);
     for (const { replay } of telling) if (replay) replay.at++;
-    if (!telling.length) await this.all((run) => run.episode());
+    if (!telling.length) await this.all((run) => run.tell("episode"));
   }
 
   /** The rest of this episode, or else all of the next. */
   async wholeEpisode() {
-    if (!this.runs.some((run) => run.isTelling)) await this.all((run) => run.episode());
+    if (!this.runs.some((run) => run.isTelling)) await this.all((run) => run.tell("episode"));
     for (const run of this.runs) run.replay?.finish();
   }
 
@@ -60,9 +69,34 @@ export class Conductor {
     this.next(() => this.wholeEpisode());
   }
 
-  /** @param {number[]} steps for each run, as before a reload */
-  catchUp(steps) {
-    this.next(() => Promise.all(this.runs.map((run, i) => steps[i] && run.advance(steps[i]))));
+  /** To the improvement that is being told, or else to the next. */
+  improve() {
+    this.pause();
+    this.next(() =>
+      this.all(({ replay, isTelling }, i) => {
+        if (!(isTelling && replay?.isImproved)) return this.runs[i].tell("improve");
+        const full = replay.beats.findIndex(({ phase }) => phase === "evaluate");
+        replay.at = full > replay.at ? full : replay.beats.length - 1;
+      }),
+    );
+  }
+
+  /** @param {Bookmark[]} goal */
+  catchUp(goal) {
+    if (!goal.some(({ steps, played }) => steps || played)) return;
+    this.goal = goal;
+    this.next(() => this.all((run, i) => this.goal && goal[i] && run.returnTo(goal[i])));
+    this.work = this.work.then(() => {
+      // Firefox cuts a page's sockets before it is left, and the next page still has to get there.
+      if (!this.runs.some((run) => run.fault)) this.goal = null;
+      if (!this.isDismissed) this.onNews();
+    });
+  }
+
+  /** For what an ended run can still do. @param {() => Promise<unknown>} task */
+  meanwhile(task) {
+    this.pause();
+    this.work = this.work.then(async () => void (this.isDismissed || (await task())));
   }
 
   play() {
@@ -86,7 +120,7 @@ export class Conductor {
       if (told.every((replay) => replay.isOver)) return 1400;
       // A long episode is told faster.
       const usual = Math.min(450, 16_000 / Math.max(...told.map(({ beats }) => beats.length)));
-      return Math.max(16, told.some(({ beat }) => beat.phase === "back") ? 1.6 * usual : usual);
+      return Math.max(16, told.some(({ beat }) => beat.phase !== "walk") ? 1.6 * usual : usual);
     }
     if (pace === "episodes") return this.wholeEpisode().then(() => 200);
     const least = Math.min(...this.runs.filter((run) => run.canLearn).map((run) => run.steps));
@@ -102,6 +136,7 @@ export class Conductor {
 
   pause() {
     this.isPlaying = false;
+    this.goal = null;
     this.interrupt();
   }
 

@@ -1,6 +1,6 @@
 // A person drives the agent, through the world's real chances. It teaches the learner nothing.
 
-import { box, button, fill, h, write } from "../dom.js";
+import { box, button, download, fill, h, write } from "../dom.js";
 import { actionsOf } from "../scene.js";
 import { figure, t } from "../words.js";
 
@@ -25,7 +25,7 @@ export class Driver {
 
   /**
    * @param {import("./channel.js").Channel} channel @param {Layout} layout
-   * @param {Exact | null} exact @param {number | undefined} from @param {() => void} onNews
+   * @param {() => Exact | null} exact @param {number | undefined} from @param {() => void} onNews
    */
   constructor(channel, layout, exact, from, onNews) {
     this.channel = channel;
@@ -36,10 +36,16 @@ export class Driver {
       ? t("The arrow keys move, and 1 to 9 choose any action. Esc stops driving.")
       : t("The keys 1 to 9 choose an action. Esc stops driving.");
     const again = button(t("Start again"), () => this.start(from));
+    const save = () =>
+      this.queue(
+        () => ({ do: "log" }),
+        ({ text }) => download(`${layout.name}-driven.csv`, text),
+      );
+    const title = t("Download the episodes that you drove in this world as a log");
     this.element = box(
       "driving",
       this.actions,
-      box("row", again, this.sum),
+      box("row", again, button(t("Save log"), save, { id: "driven", title }), this.sum),
       h("p", { className: "small" }, help),
     );
     this.start(from);
@@ -78,7 +84,7 @@ export class Driver {
     this.queue(
       () => (isAllowed() ? { do: "move", action } : null),
       ({ state, reward, is_over: isOver }) => {
-        const best = this.exact?.tables;
+        const best = this.exact()?.tables;
         const pair = this.state * layout.actions.length + action;
         const values = {
           action: layout.actions[action],

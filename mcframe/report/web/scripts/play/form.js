@@ -52,6 +52,7 @@ export class Form {
     for (const [key, control] of this.controls) {
       const value = String(record[key] ?? record.options[key] ?? "");
       if (control instanceof HTMLInputElement) control.placeholder = value;
+      else if (key === "visit" && !this.values.visit) control.value = value;
       else if (!control.value && value) control.options[0].text = t("default: {value}", { value });
     }
   }
@@ -68,7 +69,7 @@ export class Form {
     ]);
     const own = (/** @type {string} */ name) => this.field(name, this.setting(name));
     const rest = this.offer.settings.filter(
-      ({ name }) => !(name in roles) && ![...FIRST, "textbook"].includes(name),
+      ({ name }) => !(name in roles) && ![...FIRST, "textbook", "no_model"].includes(name),
     );
     const first = [own("textbook"), h("hr"), ...chosen, h("hr"), ...FIRST.map(own)];
     fill(

@@ -1,42 +1,54 @@
 // One episode that the engine has run, told a beat at a time: the walk, the way back, the change.
 
-import { figure, t } from "../words.js";
-
-/** @typedef {{phase: "walk" | "back" | "change", step: number}} Beat */
+import { actionsOf } from "../scene.js";
+import { figure } from "../words.js";
+import { Captions } from "./captions.js";
 
 export class Replay {
   at = 0;
 
-  /** @param {Layout} layout @param {Path} path @param {Frame} before @param {Frame} after @param {boolean} hasReturns */
-  constructor(layout, path, before, after, hasReturns) {
+  /** With no `path`, only the improvement that a stretch of episodes led to is told.
+   * @param {Layout} layout @param {Path | null} path @param {Frame} before @param {Frame} after @param {Begun} begun */
+  constructor(layout, path, before, after, begun) {
     this.layout = layout;
     this.path = path;
     this.before = before;
     this.after = after;
-    this.hasReturns = hasReturns;
-    const n = path.actions.length;
-    /** The steps before the tail, which is told in one beat each way. */
-    this.head = hasReturns && path.n_sampled ? Math.min(n, path.n_sampled) : n;
-    const steps = [...Array(this.head).keys()];
-    const tail = this.head < n ? [this.head] : [];
+    this.begun = begun;
+    this.hasReturns = Boolean(begun.settings.visit);
+    this.isImproved = after.improvements > before.improvements;
     /** @type {Beat[]} */
-    this.beats = [
-      ...[...steps, this.head, ...(this.head < n ? [n] : [])].map((step) => beat("walk", step)),
-      ...(hasReturns ? [...steps, ...tail].reverse() : []).map((step) => beat("back", step)),
-      beat("change", 0),
+    this.beats = path ? this.beatsOf(path) : [];
+    if (after.batch && this.isImproved) this.beats.push({ phase: "evaluate", step: 0 });
+    this.beats.push({ phase: "change", step: 0 });
+    /** The steps whose returns were averaged. */
+    this.counted = new Set(path?.updates.filter(isAverage).map(({ step }) => step));
+    this.captions = new Captions(this);
+  }
+
+  /** Each update has a beat of its own. @param {Path} path @returns {Beat[]} */
+  beatsOf({ actions, updates }) {
+    const steps = [...actions.keys()];
+    /** @type {(phase: Beat["phase"], own: Update[]) => Beat[][]} */
+    const byStep = (phase, own) => {
+      const beats = steps.map(() => /** @type {Beat[]} */ ([]));
+      for (const update of own) beats[update.step]?.push({ phase, step: update.step, update });
+      return beats;
+    };
+    const others = updates.filter((update) => !isAverage(update));
+    const [online, averaged] = [
+      byStep("update", others),
+      byStep("back", updates.filter(isAverage)),
     ];
-    // An algorithm may leave samples out, so the counts that it reports have the last word.
-    /** @type {Map<number, number>} */
-    const taken = new Map();
-    /** For each step that counts, which of its pair's samples it gives. */
-    this.sampleNumber = new Map();
-    for (let step = this.head - 1; step >= 0; step--) {
-      const pair = this.pair(step);
-      const number = (taken.get(pair) ?? before.visits[pair]) + 1;
-      if (!path.is_sample[step] || number > after.visits[pair]) continue;
-      taken.set(pair, number);
-      this.sampleNumber.set(step, number);
-    }
+    /** @type {(phase: Beat["phase"], step: number) => Beat} */
+    const beat = (phase, step) => ({ phase, step });
+    return [
+      beat("walk", 0),
+      ...steps.flatMap((step) => [beat("walk", step + 1), ...online[step]]),
+      ...(this.hasReturns ? steps.toReversed() : []).flatMap((step) =>
+        averaged[step].length ? averaged[step] : beat("back", step),
+      ),
+    ];
   }
 
   get beat() {
@@ -51,119 +63,106 @@ export class Replay {
     this.at = this.beats.length - 1;
   }
 
-  /** @param {number} step */
-  pair(step) {
-    return this.path.states[step] * this.layout.actions.length + this.path.actions[step];
+  /** @param {{state: number, action: number}} taken */
+  pair({ state, action }) {
+    return state * this.layout.actions.length + action;
+  }
+
+  /** The tables once the first `n` beats have been told. @param {number} n @returns {Frame} */
+  frame(n) {
+    const { before } = this;
+    const [q, visits] = [before.q, before.visits].map((table) => Float64Array.from(table));
+    const batch = before.batch && {
+      ...before.batch,
+      counts: before.batch.counts.slice(),
+      means: before.batch.means.slice(),
+    };
+    const updates = (/** @type {Beat[]} */ beats) => beats.flatMap(({ update }) => update ?? []);
+    // Steps that go unshown, or episodes whose samples wait, may have moved a pair's mean already.
+    const isBackward = !batch && this.beat.phase === "back";
+    for (const update of isBackward ? updates(this.beats).reverse() : []) {
+      q[this.pair(update)] = update.old;
+      visits[this.pair(update)] = update.visits - 1;
+    }
+    for (const update of updates(this.beats.slice(0, n))) {
+      const pair = this.pair(update);
+      (batch?.means ?? q)[pair] = update.new;
+      visits[pair] = update.visits;
+      if (batch) batch.counts[pair] = update.past + update.added;
+    }
+    return this.valued({ ...before, q, visits, batch });
+  }
+
+  /** A full batch: its means are the action values of the policy that played it. */
+  evaluated() {
+    const { before, after } = this;
+    const earlier = /** @type {Batch} */ (before.batch);
+    const counts = earlier.counts.map((n, pair) => n + after.visits[pair] - before.visits[pair]);
+    const episodes = earlier.episodes + after.episodes - before.episodes;
+    const batch = { counts, means: after.q, episodes, size: episodes };
+    const { q, visits, steps } = after;
+    return this.valued({ ...before, q, visits, steps, episodes: after.episodes, batch });
+  }
+
+  /** With v = Σ π q. @param {Frame} frame @returns {Frame} */
+  valued(frame) {
+    const values = Float64Array.from(frame.values, (_, state) =>
+      actionsOf(this.layout, state).reduce((sum, action) => {
+        const pair = this.pair({ state, action });
+        return sum + frame.policy[pair] * frame.q[pair];
+      }, 0),
+    );
+    return { ...frame, values };
+  }
+
+  /** Whether it takes all of a state's actions equally often. @param {Frame} frame @param {number} state */
+  isUniform({ policy }, state) {
+    const row = actionsOf(this.layout, state).map((action) => policy[this.pair({ state, action })]);
+    return row.length > 1 && row.every((chance) => chance === row[0]);
+  }
+
+  /** The states that have another greedy action, or their first. */
+  changed() {
+    const { before, after } = this;
+    return [...after.greedy.keys()].filter(
+      (state) =>
+        after.greedy[state] !== before.greedy[state] ||
+        (this.isUniform(before, state) && !this.isUniform(after, state)),
+    );
   }
 
   /** @returns {{frame: Frame, overlay: Overlay, caption: string}} */
   told() {
-    const { phase, step } = this.beat;
-    const { states, returns } = this.path;
+    const { phase, step, update } = this.beat;
+    const { path, captions } = this;
+    const trail = path?.states ?? [];
+    const sampled = [...this.counted].filter((one) => one >= step);
+    const counted = new Set(sampled.map((one) => trail[one]));
+    if (phase === "evaluate") {
+      const frame = this.evaluated();
+      return { frame, overlay: { trail: [] }, caption: captions.evaluating(frame) };
+    }
+    if (phase === "change" || !path) {
+      const changed = this.changed();
+      const overlay = { trail, counted, changed: new Set(changed) };
+      return { frame: this.after, overlay, caption: captions.changing(changed) };
+    }
+    const frame = this.frame(this.at + 1);
     if (phase === "walk") {
-      const overlay = { trail: states.slice(0, step + 1), agent: states[step] };
-      return { frame: this.before, overlay, caption: this.walking(step) };
+      const overlay = { trail: path.states.slice(0, step + 1), agent: trail[step] };
+      return { frame, overlay, caption: captions.walking(path, step) };
     }
-    const done = [...this.sampleNumber].filter(([one]) => one >= step);
-    const counted = new Set(done.map(([one]) => states[one]));
-    if (phase === "change") {
-      const changed = new Set(this.after.greedy.keys());
-      for (const state of changed) {
-        if (this.after.greedy[state] === this.before.greedy[state]) changed.delete(state);
-      }
-      return {
-        frame: this.after,
-        overlay: { trail: states, counted, changed },
-        caption: this.changing(changed),
-      };
+    if (phase === "update" && update) {
+      const lit = { state: update.state, text: `q = ${figure(update.new)}`, counts: true };
+      const overlay = { trail: path.states.slice(0, step + 2), lit };
+      const first = this.beats.findIndex((one) => one.phase === phase && one.step === step);
+      return { frame, overlay, caption: captions.updating(path, update, this.frame(first).q) };
     }
-    const frame = {
-      ...this.before,
-      q: this.before.q.slice(),
-      visits: Float64Array.from(this.before.visits),
-    };
-    for (const [one, number] of done) {
-      const pair = this.pair(one);
-      frame.visits[pair] = number;
-      if (number === this.after.visits[pair]) frame.q[pair] = this.after.q[pair];
-    }
-    const lit = {
-      state: states[step],
-      action: this.path.actions[step],
-      text: `g = ${figure(returns[step])}`,
-      counts: this.sampleNumber.has(step),
-    };
-    return { frame, overlay: { trail: states, counted, lit }, caption: this.returning(step) };
-  }
-
-  /** @param {number} step */
-  walking(step) {
-    const { layout, path } = this;
-    const state = layout.names[path.states[step]];
-    if (!step) return t("Episode {n:,} starts in {state}.", { n: this.after.episodes, state });
-    if (step > this.head) {
-      const n = path.n_steps - this.head;
-      return t(
-        "The tail: {n:more step|more steps}, which give no samples but complete the returns.",
-        { n },
-      );
-    }
-    const action = layout.actions[path.actions[step - 1]];
-    const values = { step: step - 1, action, reward: figure(path.rewards[step - 1]), state };
-    if (step < path.n_steps)
-      return t("t = {step}: {action} pays {reward}, and leads to {state}.", values);
-    return path.ended
-      ? t("t = {step}: {action} pays {reward}, and ends the episode.", values)
-      : t("t = {step}: {action} pays {reward}. The episode is cut here.", values);
-  }
-
-  /** @param {number} step */
-  returning(step) {
-    const { layout, path, before, after } = this;
-    const g = figure(path.returns[step]);
-    if (step === this.head)
-      return t("Backward, from the end. The tail's return is g = {g}.", { g });
-    const bracketed = (/** @type {number} */ value) =>
-      value < 0 ? `(${figure(value)})` : figure(value);
-    const later = step + 1 < path.n_steps ? path.returns[step + 1] : 0;
-    const sum = `g = ${figure(path.rewards[step])} + ${figure(layout.gamma)} × ${bracketed(later ?? NaN)} = ${g}`;
-    const [pair, n] = [this.pair(step), this.sampleNumber.get(step)];
-    const q = `q(${layout.names[path.states[step]]}, ${layout.actions[path.actions[step]]})`;
-    const values = { step, sum, q, n, old: figure(before.q[pair]), new: figure(after.q[pair]) };
-    if (!n) return t("t = {step}: {sum}. This visit doesn't count.", values);
-    if (n < after.visits[pair]) {
-      return t("t = {step}: {sum}. It counts: sample {n:,} of {q}, with more to come.", values);
-    }
-    return before.q[pair] === after.q[pair]
-      ? t("t = {step}: {sum}. It counts: sample {n:,} of {q}, which is still {new}.", values)
-      : t(
-          "t = {step}: {sum}. It counts: with sample {n:,}, the average {q} goes from {old} to {new}.",
-          values,
-        );
-  }
-
-  /** @param {Set<number>} changed */
-  changing(changed) {
-    const { layout, path, before, after } = this;
-    const [state] = changed;
-    const names = (/** @type {Frame} */ frame) => layout.actions[frame.greedy[state]];
-    const values = {
-      n: changed.size,
-      state: layout.names[state],
-      old: names(before),
-      new: names(after),
-    };
-    const sentences = [
-      !this.hasReturns && t("This algorithm updates q as it walks."),
-      !changed.size && t("No greedy action changes."),
-      changed.size === 1 && t("The policy changes in {state}, from {old} to {new}.", values),
-      changed.size > 1 && t("The policy changes in {n:state|states}, which are ringed.", values),
-      path.n_unseen && t("{n:step|steps} of this episode went unshown.", { n: path.n_unseen }),
-      after.verdict,
-    ];
-    return sentences.filter(Boolean).join(" ");
+    const lit = { state: trail[step], text: `g = ${figure(path.returns[step])}`, counts: !!update };
+    const caption = captions.returning(path, step, update);
+    return { frame, overlay: { trail, counted, lit }, caption };
   }
 }
 
-/** @param {Beat["phase"]} phase @param {number} step @returns {Beat} */
-const beat = (phase, step) => ({ phase, step });
+/** @param {Update} update */
+const isAverage = ({ kind }) => kind === "average";

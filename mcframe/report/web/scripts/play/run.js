@@ -14,24 +14,23 @@ export class Run {
   checks = [];
   /** @type {Replay | null} */
   replay = null;
-  /** @type {{settings: Record<string, any>, title: string, command: Command, notes: string[]} | null} */
+  /** @type {Begun | null} */
   begun = null;
   /** @type {Fault | null} */
   fault = null;
   /** @type {string[] | null} */
   endNotes = null;
   isCompiling = false;
-  isLastPassing = false;
 
   /**
-   * @param {import("./channel.js").Channel} channel @param {Sheet} world @param {Layout} layout
-   * @param {Record<string, string>} settings @param {() => void} onNews
+   * @param {import("./channel.js").Channel} channel @param {Layout} layout
+   * @param {object} asked the fields of its first request @param {() => void} onNews
    */
-  constructor(channel, world, layout, settings, onNews) {
+  constructor(channel, layout, asked, onNews) {
     this.channel = channel;
     this.layout = layout;
     this.onNews = onNews;
-    this.ready = this.ask({ do: "begin", world, settings });
+    this.ready = this.ask({ do: "begin", ...asked });
   }
 
   get steps() {
@@ -46,31 +45,51 @@ export class Run {
     return Boolean(this.replay && !this.replay.isOver);
   }
 
-  /** @param {object} request @returns {Promise<Path | undefined>} */
+  /** @returns {Bookmark} */
+  get bookmark() {
+    const { replay } = this;
+    if (!replay) return { steps: this.steps };
+    return {
+      steps: replay.before.steps,
+      played: replay.path ? "episode" : "improve",
+      at: replay.at,
+    };
+  }
+
+  /** Returns the last event of each kind.
+   * @param {{do: string} & Record<string, unknown>} request @returns {Promise<Record<string, any>>} */
   async ask(request) {
-    let path;
+    /** @type {Record<string, any>} */
+    const events = {};
     const ending = await this.channel.ask(request, (event) => {
+      events[event.kind] = event;
       this.isCompiling = event.kind === "compiling";
       if (event.kind === "begun") this.begun = event;
-      if (event.kind === "episode") path = event.path;
       if (event.kind === "ended") this.endNotes = event.notes;
-      if (event.kind === "frame") this.add(event.frame, event.is_passing);
-      if (!("do" in request && request.do === "episode")) this.onNews();
+      if (event.kind === "frame") this.add(event.frame);
+      if (request.do !== "episode") this.onNews();
     });
     this.isCompiling = false;
     if (ending === "stopped") this.fault = { text: t("Stopped. Reset to begin again.") };
     else if (ending !== "done") this.fault = ending;
-    return path;
+    return events;
   }
 
-  async episode() {
-    const before = this.frames.at(-1);
-    const path = this.canLearn ? await this.ask({ do: "episode" }) : undefined;
+  /** Plays one episode, or all up to the next improvement, and begins to tell that.
+   * @param {"episode" | "improve"} stretch */
+  async tell(stretch) {
+    if (!this.canLearn) return;
+    const last = this.frames.at(-1);
+    if (stretch === "improve") this.replay = null;
+    const path = (await this.ask({ do: stretch })).episode?.path ?? null;
     const after = this.frames.at(-1);
-    const hasReturns = Boolean(this.begun?.settings.visit);
-    if (path && after && !this.fault) {
-      this.replay = new Replay(this.layout, path, before ?? this.frames[0], after, hasReturns);
-    }
+    // If the episode has met new states, the frame before it was sent again, with room for them.
+    const before = this.frames.find(({ steps }) => steps === (last?.steps ?? 0)) ?? last;
+    if (this.fault || !this.begun || !before || !after) return;
+    const isTold =
+      path || (after.improvements > before.improvements && before.q.length === after.q.length);
+    if (isTold)
+      this.replay = new Replay(after.layout ?? this.layout, path, before, after, this.begun);
   }
 
   /** @param {number | null} until so many steps, or else its end */
@@ -79,15 +98,24 @@ export class Run {
     if (this.canLearn) await this.ask({ do: "advance", until });
   }
 
-  /** A passing frame is there only until the next. @param {Frame} frame @param {boolean} isPassing */
-  add(frame, isPassing) {
-    if (this.isLastPassing || this.frames.at(-1)?.steps === frame.steps) {
-      this.frames.pop();
-      this.checks.pop();
-    }
-    this.isLastPassing = isPassing;
+  /** @param {Bookmark} bookmark */
+  async returnTo({ steps, played, at = 0 }) {
+    if (steps) await this.advance(steps);
+    if (played && this.steps === steps) await this.tell(played);
+    if (this.replay) this.replay.at = Math.min(at, this.replay.beats.length - 1);
+  }
+
+  /** A passing frame is there only until the next, and so is a point of the curve that is no check.
+   * @param {Frame} frame */
+  add(frame) {
+    const last = this.frames.at(-1);
+    const isAgain = last?.steps === frame.steps;
+    frame.layout ??= last?.layout;
+    frame.is_check ||= isAgain && last.is_check;
+    if (last?.is_passing || isAgain) this.frames.pop();
+    if (!last?.is_check || isAgain) this.checks.pop();
     this.frames.push(frame);
-    this.checks.push({ steps: frame.steps, gap: frame.gap });
+    this.checks.push({ steps: frame.steps, gap: frame.gap, look: frame.look });
     if (this.frames.length > Math.max(8, Math.min(MOST_FRAMES, MOST_VALUES / frame.q.length))) {
       this.dropOne();
     }

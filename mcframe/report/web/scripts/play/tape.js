@@ -7,15 +7,18 @@ const short = (/** @type {number} */ value) => figure(value, figure(value, 3).le
 
 /** @param {import("./replay.js").Replay} replay @param {number} width in steps @param {string} name */
 export function tape(replay, width, name) {
-  const { layout, path, head, hasReturns } = replay;
+  const { layout, path, hasReturns } = replay;
+  if (!path) return [];
   const { phase, step } = replay.beat;
   const n = path.actions.length;
-  const now = phase === "walk" ? Math.min(step - 1, head) : phase === "back" ? step : -1;
+  const now = { walk: step - 1, update: step, back: step }[String(phase)] ?? -1;
+  const isWalking = phase === "walk" || phase === "update";
+  const head = hasReturns && path.n_sampled ? path.n_sampled : n;
   const first = Math.max(0, Math.min(now - Math.floor(width / 2), n - width));
   const steps = Array.from({ length: width }, (_, i) => first + i);
-  const isWalked = (/** @type {number} */ one) => one < (phase === "walk" ? step : n);
-  const isSummed = (/** @type {number} */ one) => phase !== "walk" && one >= step;
-  const counts = (/** @type {number} */ one) => replay.sampleNumber.has(one);
+  const isWalked = (/** @type {number} */ one) => one < (isWalking ? now + 1 : n);
+  const isSummed = (/** @type {number} */ one) => !isWalking && one >= step;
+  const counts = (/** @type {number} */ one) => replay.counted.has(one);
 
   /** @type {(heading: string, text: (one: number) => string) => HTMLElement} */
   const row = (heading, text) => {

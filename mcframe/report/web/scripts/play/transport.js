@@ -4,7 +4,7 @@ import { box, button, h, write } from "../dom.js";
 import { t } from "../words.js";
 
 export class Transport {
-  /** @param {Record<"play" | "step" | "episode" | "reset" | "drive" | "stop" | "pace", () => void>} on */
+  /** @param {Record<"play" | "step" | "episode" | "improve" | "reset" | "drive" | "stop" | "pace", () => void>} on */
   constructor(on) {
     /** @type {(id: string, text: string, key: string, act: () => void) => HTMLButtonElement} */
     const keyed = (id, text, key, act) =>
@@ -13,6 +13,7 @@ export class Transport {
     this.play.className = "primary";
     this.step = keyed("step", t("Step"), "S", on.step);
     this.episode = keyed("episode", t("Episode"), "E", on.episode);
+    this.improve = keyed("improve", t("Improve"), "I", on.improve);
     this.reset = keyed("reset", t("Reset"), "R", on.reset);
     this.drive = keyed("drive", t("Drive"), "D", on.drive);
     const paces = {
@@ -23,7 +24,7 @@ export class Transport {
     };
     const options = Object.entries(paces).map(([value, text]) => h("option", { value }, text));
     this.pace = h("select", { id: "pace", "aria-label": t("Pace"), onchange: on.pace }, ...options);
-    this.buttons = [this.play, this.step, this.episode, this.reset, this.drive];
+    this.buttons = [this.play, this.step, this.episode, this.improve, this.reset, this.drive];
     this.element = box("row transport", this.play, this.pace, ...this.buttons.slice(1));
     this.text = h("p", { role: "status" });
     this.stop = button(t("Stop"), on.stop, { id: "stop" });
@@ -43,7 +44,7 @@ export class Transport {
   /** @param {{isPlaying: boolean, canGoOn: boolean, canDrive: boolean, isDriving: boolean}} state */
   show({ isPlaying, canGoOn, canDrive, isDriving }) {
     write(this.play, isPlaying ? t("❚❚ Pause") : t("► Learn"));
-    for (const one of [this.play, this.step, this.episode]) {
+    for (const one of [this.play, this.step, this.episode, this.improve]) {
       if (!canGoOn && one === document.activeElement) this.reset.focus();
       one.disabled = !canGoOn;
     }
@@ -51,11 +52,11 @@ export class Transport {
     this.drive.setAttribute("aria-pressed", String(isDriving));
   }
 
-  /** @param {string} text @param {boolean} isFault or else work that can be stopped */
-  notify(text, isFault) {
+  /** @param {string} text @param {"work" | "fault" | "remark"} kind only work can be stopped */
+  notify(text, kind = "work") {
     this.notice.hidden = !text;
-    this.stop.hidden = isFault;
-    this.text.classList.toggle("fault", isFault);
+    this.stop.hidden = kind !== "work";
+    this.text.classList.toggle("fault", kind === "fault");
     write(this.text, text);
   }
 }

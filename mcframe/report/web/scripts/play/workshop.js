@@ -2,8 +2,10 @@
 
 import { box, button, download, fill, h, signButton } from "../dom.js";
 import { t } from "../words.js";
+import { Drafts } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { Palette } from "./palette.js";
+import { reference } from "./reference.js";
 
 const BLANK = `gamma 0.9
 actions up right down left
@@ -24,6 +26,8 @@ export class Workshop {
     this.history = history;
     this.editor = new Editor((text) => history.change({ ...history.now, text }, "typing"));
     this.palette = new Palette(history, onBrush);
+
+    this.drafts = new Drafts(offer.drafts, (sheet) => history.change(sheet));
 
     const blank = { name: "new", text: BLANK, is_given: false };
     const sheets = [...(offer.given ? [offer.given] : []), blank, ...offer.worlds];
@@ -54,7 +58,7 @@ export class Workshop {
     this.about = box("fields");
     this.element = box(
       "tab",
-      box("row", this.menu),
+      box("row", this.menu, ...reference(offer.reference)),
       box(
         "row",
         button(t("Open…"), () => file.click()),
@@ -66,8 +70,10 @@ export class Workshop {
       this.palette.element,
       this.editor.element,
       this.about,
+      h("p", { className: "small when-hidden" }, t("The world's text is hidden with its model.")),
       this.editor.problem,
       this.changes,
+      this.drafts.element,
     );
   }
 
@@ -77,6 +83,11 @@ export class Workshop {
     const isKnown = this.sheets.some(({ name }) => name === now.name);
     this.edited.textContent = isKnown ? t("{name}, edited", { name: now.name }) : now.name;
     this.menu.selectedIndex = index < 0 ? this.sheets.length : index;
+    const examples = this.offer.examples.map(({ world }) => world);
+    this.drafts.note(
+      now,
+      [...this.sheets, ...examples].some(({ text }) => text === now.text),
+    );
     this.undo.disabled = !past.length;
     this.redo.disabled = !future.length;
     this.save.disabled = now.text === null;
