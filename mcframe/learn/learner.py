@@ -219,6 +219,8 @@ class Learner:
             policy = ImprovingPolicy(*parts)
         if self._follows_estimates():
             policy.follow_estimates()
+        elif settings.initial_policy is not None:
+            policy.follow_likeliest()
         return policy
 
     def _follows_estimates(self) -> bool:

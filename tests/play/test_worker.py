@@ -142,6 +142,7 @@ def test_the_examples_are_the_books():
     np.testing.assert_allclose(short["values"], np.ravel(PRINTED["5.4"]["values"]["4"]), atol=0.051)
     assert last("5.5", "improve")[0]["steps"] == 10**6
     full, first = last("5.6", "improve")
+    assert first["greedy"].tolist() == first["policy"].reshape(25, 5).argmax(axis=1).tolist()
     values = (first["policy"] * full["q"]).reshape(25, 5).sum(axis=1)
     np.testing.assert_allclose(values, np.ravel(PRINTED["5.6"]["values"]["0.5"]), atol=1)
     assert last("5.7", "advance")[0]["greedy"][17] != 4

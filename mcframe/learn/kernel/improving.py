@@ -80,6 +80,12 @@ class ImprovingPolicy(Policy):
         self.best[self.n_actions == 0] = 0
         self.is_improved[:] = self.n_actions > 0
 
+    def follow_likeliest(self) -> None:
+        """Until a state is improved, its best action is one that the initial policy prefers."""
+        rows = self.probabilities
+        is_unlikely = rows[np.arange(len(rows)), self.best] < rows.max(axis=1)
+        self.best[is_unlikely] = rows[is_unlikely].argmax(axis=1)
+
     def improve(self) -> float:
         estimates = self.estimates
         # Unused slots hold -inf. To read a few is quicker than to guess where a row ends.
