@@ -30,7 +30,6 @@ def _by_hand(start: Any, step: Any, key: Any, actions: tuple[int, ...]) -> Calla
     """MC ε-Greedy in one numba function, which finds a state's row in a dict."""
     start, step, key = map(numba.njit, (start, step, key))
 
-    @numba.njit
     def learn(rng: Any) -> None:
         rows = {key(start(rng)): 0}
         q, counts = np.zeros((10_000, len(actions))), np.zeros((10_000, len(actions)))
@@ -50,7 +49,8 @@ def _by_hand(start: Any, step: Any, key: Any, actions: tuple[int, ...]) -> Calla
                 counts[row, action] += 1
                 q[row, action] += (g - q[row, action]) / counts[row, action]
 
-    return lambda: 1e9 * seconds(lambda: learn(np.random.default_rng(0))) / STEPS
+    compiled = numba.njit(learn)
+    return lambda: 1e9 * seconds(lambda: compiled(np.random.default_rng(0))) / STEPS
 
 
 def _pole_bins(state: cart_pole.State) -> int:
@@ -95,7 +95,7 @@ def speed() -> Rows:
     line = lambda rng: 0, lambda s, a, rng: (*compiled_queue(s, a, rng), False), lambda s: s, desks
     waiting = mcframe.Simulator(queue, actions=desks, start=0, gamma=GAMMA)
     slow = mcframe.Simulator(_slow, actions=range(6), start=0, gamma=GAMMA)
-    rows = [
+    rows: list[tuple[str, str, Callable[[], float], Callable[[], float]]] = [
         ("A queue, compiled", "numba by hand", learned(waiting, STEPS), _by_hand(*line)),
         ("`cart-pole`, compiled", "numba by hand", learned("cart-pole", STEPS), _by_hand(*pole)),
         ("A simulator in Python", "a bare loop", learned(slow, PYTHON_STEPS), _bare_simulator),

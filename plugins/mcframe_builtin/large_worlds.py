@@ -8,12 +8,13 @@ MANY_PAIRS, FOCUS = 10_000, 0.6
 MANY_ACTIONS = 9
 # Where one episode from each pair takes more steps, starts alone can't settle a close call.
 LONG_ROUND = 50_000
-LONG_EPISODE, MORE_STEPS = 100, 3
+LONG_EPISODE, SHORT_TAIL, MORE_STEPS = 100, 200, 3
 
 
 def horizon(setup: Setup) -> str | None:
-    """Without a model, episodes that never end keep one length, so their returns compare."""
-    return "adaptive" if setup.is_large and (setup.has_model or setup.ends) else None
+    """A simulator's short episodes that never end keep one length, so that their sums compare."""
+    is_steady = not (setup.has_model or setup.ends) and setup.tail <= SHORT_TAIL
+    return "adaptive" if setup.is_large and not is_steady else None
 
 
 def focus(setup: Setup) -> float | None:

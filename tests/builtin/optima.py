@@ -32,7 +32,7 @@ def queue(arrivals=1.5, wage=2.0, longest=80):
     return mcframe.Model.from_outcomes(table, gamma=0.95, start=0)
 
 
-def loss(model, result):
+def loss(model: mcframe.Model, result) -> float:
     """What the result's policy loses from the start, as a share of the optimal value."""
     best = mcframe.solve(model).start_value
     return float(np.abs(mcframe.evaluate(model, result.act).start_value / best - 1))

@@ -87,7 +87,7 @@ def test_compiled_and_interpreted_give_the_same_numbers(world):
 
 def test_tables_grow_in_states_and_in_actions_and_the_optimum_is_found():
     assert mcframe.load_world(FAR).model.n_states < 150
-    result = mcframe.run(FAR, steps=10_000_000, exact=False)
+    result = mcframe.run(FAR, exact=False)
     assert result.states == [*range(300)]
     assert [result.act(place) for place in (0, 100, 200, 290)] == [1, 1, 2, 2]
 
