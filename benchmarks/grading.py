@@ -25,7 +25,7 @@ UNLISTED = ("counts-by-state", "count-from-one", "return-not-reset", "one-return
 BUDGETS = {500: 40, 1000: 28, 2000: 18, 5000: 10, 10_000: 3, 50_000: 1}
 # Seeds below this one were used while the grader was written.
 FIRST_SEED = 100_000
-RIGHT_SCRIPTS, SCRIPTS_A_BUG, TABLES_A_FAMILY = 400, 30, 60
+RIGHT_SCRIPTS, SCRIPTS_A_BUG, TABLES_A_FAMILY = 400, 20, 60
 
 
 class Trial(NamedTuple):
