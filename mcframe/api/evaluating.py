@@ -146,7 +146,7 @@ def evaluate_in(
         returns, table = trials.played(judged, followed)
         others = None
         if against is not None:
-            theirs = starts.world_for(against, world, bins) if sampled_of(own) else judged
+            theirs = starts.with_starts_of(judged, starts.world_for(against, world, bins))
             others = trials.played(theirs, starts.followed(against, theirs))[0]
         evaluation = starts.by_episodes(replace(evaluation, policy=table), judged, returns, others)
     return _with_estimates(evaluation, runner, result) if has_estimates else evaluation

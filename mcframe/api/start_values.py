@@ -22,6 +22,7 @@ from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Findings
 from mcframe.worlds.policies import soften, start_value
 from mcframe.worlds.sampled.catalog import Catalog
+from mcframe.worlds.sampled.sources import Simulator
 from mcframe.worlds.sampled.values import flat
 from mcframe.worlds.world import World, known_model, model_of, sampled_of
 
@@ -60,6 +61,16 @@ def world_for(policy: PolicyLike, world: World, bins: Any) -> World:
         has_floats = any(isinstance(part, float) for one in sampled.examples for part in flat(one))
         bins = 2 if has_floats and not sampled.bins else None
     return binned(world, bins)
+
+
+def with_starts_of(judged: World, world: World) -> World:
+    """`world` may have other bins than `judged`, so a simulator's own start is carried over."""
+    theirs, ours = sampled_of(judged), sampled_of(world)
+    if not (theirs and ours):
+        return judged
+    if isinstance(theirs.source, Simulator) and isinstance(ours.source, Simulator):
+        ours = replace(ours, source=replace(ours.source, start=theirs.source.start))
+    return replace(world, model=ours)
 
 
 @dataclass(frozen=True)

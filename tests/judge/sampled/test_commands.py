@@ -194,6 +194,19 @@ def test_common_random_numbers_narrow_a_difference(model):
         assert np.ptp(found.difference_interval) < np.ptp(found.start_interval) / 3
 
 
+@pytest.mark.parametrize("bins", [None, [[2.5, 7.5]]])
+def test_both_policies_of_a_comparison_begin_at_the_named_start(bins):
+    def walk(cell, pay, rng):
+        return cell + 1, pay, cell == 9
+
+    world = Simulator(walk, actions=[1, 3], start=0, gamma=1, bins=bins)
+    start = "s3" if bins else "8"
+    found = mcframe.evaluate(
+        world, lambda _: 3, against=lambda _: 1, start=start, episodes=20, interpret=True
+    )
+    assert (found.start_value, found.difference) == (6, 4)
+
+
 def test_compare_ranks_by_value(tmp_path):
     asked = {"steps": 500_000, "seeds": 5, "no_model": True, "length": 1}
     asked |= {"tail": [0, 50], "out": tmp_path / "s.db"}
