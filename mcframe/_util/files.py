@@ -31,6 +31,16 @@ def check_destination(path: Path) -> None:
         pass
 
 
+def check_unused(path: Path) -> None:
+    """For an output that looks like a user's own file, and so may replace nothing."""
+    if path.is_file() and path.stat().st_size:
+        raise Refusal(
+            "{path} exists, and is left as it is. Choose another name, or delete it first.",
+            path=str(path),
+        )
+    check_destination(path)
+
+
 @contextmanager
 def replacing(path: Path, place: Callable[[Path], None] | None = None) -> Iterator[BinaryIO]:
     """`place` takes over the last step, which moves the finished draft to `path`."""

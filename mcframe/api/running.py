@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from mcframe._util.files import check_destination
+from mcframe._util.errors import Refusal
+from mcframe._util.files import check_unused
 from mcframe.api.loading import PolicyLike, QLike
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.resuming import resumed
@@ -66,7 +67,9 @@ def run(
     )
     opened = load_world(world, gamma=gamma, changes=changes)
     if policy_out is not None:
-        check_destination(Path(policy_out))
+        check_unused(Path(policy_out))
+        if out is not None and Path(out).resolve() == Path(policy_out).resolve():
+            raise Refusal("--out needs a file of its own.")
     runner = new_runner(opened, given, installed(), None if out is None else Path(out), log_to)
     result = runner.run(Watcher(), exact, 0 if trace == "whole" else trace, trace == "whole")
     if policy_out is not None:

@@ -54,11 +54,7 @@ def check_output(path: Path, suffixes: tuple[str, ...]) -> None:
 
 def check_policy_table(path: Path) -> None:
     """A policy that we wrote looks like a user's own, and may be an input, so none is replaced."""
-    if path.is_file() and path.stat().st_size:
-        raise Refusal(
-            "{path} exists, and is left as it is. Choose another name, or delete it first.",
-            path=str(path),
-        )
+    files.check_unused(path)
     check_output(path, (".csv",))
 
 

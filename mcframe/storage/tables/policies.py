@@ -103,6 +103,8 @@ def _outcomes(model: Model, pair: int) -> tuple[Any, ...]:
 
 
 def write_policy(path: Path, world: World, policy: Floats) -> None:
+    # The run itself may have written there since it began, as --log-to does.
+    files.check_unused(path)
     with files.replacing(path) as file:
         file.write(policy_text(world, policy).encode("utf-8-sig", "backslashreplace"))
 

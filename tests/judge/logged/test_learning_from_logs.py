@@ -1,4 +1,5 @@
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,6 +80,19 @@ def test_compiled_replay_gives_the_interpreted_numbers():
     log = Log(two_steps(60))
     q = [run(log, algo="qlearning", episodes=200, interpret=flag).q for flag in (False, True)]
     assert q[0] == pytest.approx(q[1])
+
+
+def test_the_policy_is_never_written_over_a_log_or_a_run():
+    two_steps(30).to_csv(path := Path("log.csv"))
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="is left as it is"):
+        run("log:log.csv", policy_out=path)
+    assert path.read_bytes() == before
+    with pytest.raises(InputError, match="a file of its own"):
+        run("log:log.csv", out="both.csv", policy_out="both.csv")
+    with pytest.raises(InputError, match="is left as it is"):
+        run("book-3x3", steps=9, exact=False, log_to="new.csv", policy_out="new.csv")
+    assert Path("new.csv").read_text().startswith("episode,")
 
 
 def test_a_saved_run_acts_and_holds_no_rows(cli):
