@@ -172,7 +172,8 @@ def peer() -> Rows:
 
 
 _TIMED = """
-import sys, time, pandas, pyarrow.parquet, mcframe, mcframe.api.logs, mcframe.storage.logs.reading
+import sys, time, pandas, pyarrow.parquet, mcframe
+import mcframe.api.logs.evaluating, mcframe.storage.logs.reading
 mcframe.load_world("garnet")
 began, path = time.perf_counter(), sys.argv[1]
 {work}

@@ -23,7 +23,6 @@ from mcframe.results.result import Result, unless_interrupted
 from mcframe.worlds.process import Gives
 from mcframe.worlds.world import World, gives, logged_of, sampled_of
 
-OFF_POLICY = MONTE_CARLO
 WITHOUT_ESTIMATES = {"seed", "interpret", "start", "episodes", "bins", "no_model"}
 UNRECORDED = (
     "policy",
@@ -114,7 +113,7 @@ def evaluate_in(
     epsilon, bins = EPSILON.checked(epsilon), given.get("bins")
     given = {**given, **drop_none({"log_to": log_to})}
     if logged_of(world):
-        from mcframe.api.logs import evaluate_log
+        from mcframe.api.logs.evaluating import evaluate_log
 
         return evaluate_log(world, policy, epsilon, given, against)
     own = starts.world_for(policy, world, bins)

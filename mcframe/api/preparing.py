@@ -9,7 +9,8 @@ import numpy as np
 from mcframe._util.errors import Refusal
 from mcframe.api.loading import load_policy, load_q
 from mcframe.api.opening import MadeWorld, opened_log
-from mcframe.api.rules import rules_for, with_policys_bins
+from mcframe.api.policy_bins import with_policy_bins
+from mcframe.api.rules import rules_for
 from mcframe.learn.job import Job
 from mcframe.learn.predicting import target_of, with_target
 from mcframe.learn.resolving import resolve
@@ -28,7 +29,7 @@ def prepare(world: World, given: Given, registry: Registry) -> Job:
     """For a run that plays its own episodes."""
     if logged_of(world):
         require(world, Gives.PLAY)
-    world = binned(with_policys_bins(world, given.get("evaluate")), given.get("bins"))
+    world = binned(with_policy_bins(world, given.get("evaluate")), given.get("bins"))
     return job_of(world, given, registry)
 
 

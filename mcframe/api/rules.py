@@ -1,10 +1,7 @@
 """Policies for a world whose states aren't all known: each is a rule, asked as states are met."""
 
-import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,19 +11,16 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe._util.numbers import parse_number
 from mcframe.api.loading import as_result, is_path, load_policy, load_q
 from mcframe.learn.settings import Rule
 from mcframe.results.acting import Actor, LogActor
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.names import key_of
 from mcframe.worlds.sampled.catalog import Catalog, label_of, with_mark
-from mcframe.worlds.sampled.pilot import is_complete, with_bins
+from mcframe.worlds.sampled.pilot import is_complete
 from mcframe.worlds.sampled.values import flat, frozen
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
-
-_BIN = re.compile(r"(.*?)\.\.(.*)")
 
 
 def rules_for(
@@ -64,24 +58,6 @@ def policy_rule(source: Any, world: World) -> Rule:
     if is_path(source) and (not is_complete(known) or known.bins):
         return _Listed(read_policy_rows(Path(source)), known)
     return partial(_by_table, known, _rows(known, load_policy(source, world)), None)
-
-
-def with_policys_bins(world: World, source: Any) -> World:
-    """A policy that was learned on bins is the same policy only on those bins."""
-    if (known := sampled_of(world)) is None:
-        return world
-    cuts: Sequence[Any] = ()
-    if result := as_result(source):
-        cuts = own.bins.cuts if (own := sampled_of(result.world)) and own.bins else ()
-    elif is_path(source) and os.path.isfile(source) and not is_complete(known):  # noqa: PTH113
-        cuts = cuts_in(read_policy_rows(Path(source)))
-        if known.bins and all(
-            {*a} <= {*(b or ())} for a, b in zip(cuts, known.bins.cuts, strict=False) if a
-        ):
-            return world
-    if not any(cuts) or (known.bins and tuple(cuts) == known.bins.cuts):
-        return world
-    return replace(world, model=with_bins(known, [*cuts]), warnings=())
 
 
 def _known(world: World) -> Sampled:
@@ -261,15 +237,3 @@ class _Listed:
             return sum((a - b) ** 2 for a, b in zip(there, here, strict=False))
 
         yield from (state for state in sorted(self.rows, key=distance) if distance(state) < np.inf)
-
-
-def cuts_in(rows: Mapping[Any, Any]) -> list[tuple[float, ...] | None]:
-    """By part, the cuts that the labels of a table's bins name."""
-    cuts: list[tuple[float, ...] | None] = []
-    for column in zip(*rows, strict=False):
-        found = [_BIN.fullmatch(str(part)) for part in column]
-        ends = (parse_number(end) for label in found if label for end in label.groups())
-        if not str(column[0]).startswith("#"):
-            own = tuple(sorted({end for end in ends if end is not None}))
-            cuts.append(own if all(found) else None)
-    return cuts

@@ -107,7 +107,7 @@ class LogRunner:
         self, watcher: Watcher, exact: bool | None, trace: int = 0, whole: bool = False
     ) -> Result:
         # scipy takes long to import.
-        from mcframe.api.logs import run_log
+        from mcframe.api.logs.running import run_log
 
         given = {**self.given, "trace": trace or whole or None}
         return run_log(self.world, given, self.registry, watcher, self.out, exact)

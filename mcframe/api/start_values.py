@@ -9,8 +9,9 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe.api.loading import PolicyLike, load_policy
+from mcframe.api.policy_bins import with_policy_bins
 from mcframe.api.preparing import binned
-from mcframe.api.rules import policy_rule, with_policys_bins
+from mcframe.api.rules import policy_rule
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.judge.exact.time_limits import beside_estimate, reward_within_limit
 from mcframe.judge.sampled import wording
@@ -56,7 +57,7 @@ def sees_within_bins(policy: PolicyLike, world: World) -> bool:
 
 def world_for(policy: PolicyLike, world: World, bins: Any) -> World:
     """A function needs no bins, so for floats that have none, any will do."""
-    world = with_policys_bins(world, policy)
+    world = with_policy_bins(world, policy)
     if bins is None and callable(policy) and (sampled := sampled_of(world)) and sampled.fault:
         has_floats = any(isinstance(part, float) for one in sampled.examples for part in flat(one))
         bins = 2 if has_floats and not sampled.bins else None

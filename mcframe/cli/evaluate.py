@@ -3,12 +3,13 @@ from typing import Annotated, Any
 
 import typer
 
-from mcframe.api.evaluating import OFF_POLICY, evaluate_in, gamma_for
+from mcframe.api.evaluating import evaluate_in, gamma_for
 from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
 from mcframe.cli.run import LOG_TO_HELP
+from mcframe.learn.predicting import MONTE_CARLO
 from mcframe.learn.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, drop_none
 
 SETTINGS = (
@@ -41,7 +42,7 @@ def evaluate(
     against: Annotated[str | None, AGAINST] = None,
     epsilon: Annotated[float | None, RANDOM] = None,
     episodes: Annotated[int | None, COUNT] = None,
-    algo: Annotated[str, ALGO] = OFF_POLICY,
+    algo: Annotated[str, ALGO] = MONTE_CARLO,
     gamma: flags.Gamma = None,
     changes: flags.Changes = None,
     json: flags.Json = False,

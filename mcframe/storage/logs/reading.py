@@ -13,7 +13,7 @@ from mcframe._util.arrays import Floats, Ints
 from mcframe._util.errors import Refusal
 from mcframe.messages import Message
 from mcframe.storage.logs.columns import Columns, Part, as_numbers, is_blank
-from mcframe.storage.logs.parting import parted
+from mcframe.storage.logs.splitting import split_into_episodes
 from mcframe.storage.tables.frames import read_frame
 from mcframe.worlds.log.episodes import UNKNOWN, Episodes
 from mcframe.worlds.log.world import Log, Logged
@@ -39,7 +39,7 @@ def open_log(log: Log) -> Logged:
     columns = _columns(log)
     state_names, action_names = columns.find("state", True), columns.find("action", True)
     reward_names = columns.find("reward", True)
-    offsets, ended = parted(columns)
+    offsets, ended = split_into_episodes(columns)
     rewards, probabilities = _rewards(columns, reward_names), _probabilities(columns)
     actions, controls = _actions([p for name in action_names for p in columns.filled(name)])
     seen = [_whole(part) for name in state_names for part in columns.filled(name)]

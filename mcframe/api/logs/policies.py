@@ -13,7 +13,9 @@ from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal
 from mcframe._util.npy import read_array
 from mcframe.api.loading import as_result, is_path, load_policy
-from mcframe.api.rules import asked, cuts_in
+from mcframe.api.logs.shared import log_of
+from mcframe.api.rules import asked
+from mcframe.judge.logged.weights import logged_policy
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows
 from mcframe.worlds.log.world import Logged
@@ -26,13 +28,27 @@ from mcframe.worlds.world import World, sampled_of
 Choice = Mapping[Any, float]
 """The probability of each action that a policy takes in one state. Empty if it doesn't say."""
 
+LOGGED = "logged"
 # A function is asked about so many rows of a binned log. This share may differ from their bin's.
 ROWS_ASKED, MOST_APART = 2000, 0.005
 
 
+def is_logged_policy(policy: Any) -> bool:
+    return isinstance(policy, str) and policy == LOGGED
+
+
+def table_of(policy: Any, world: World) -> tuple[World, Floats]:
+    if not is_logged_policy(policy):
+        return policy_table(policy, world)
+    log = log_of(world)
+    table = logged_policy(log.episodes, log.allowed.shape)
+    # Where episodes were only ever cut, nothing shows what it would have done.
+    return world, np.where(table.any(axis=1, keepdims=True), table, log.allowed / log.n_actions)
+
+
 def policy_table(source: Any, world: World) -> tuple[World, Floats]:
     """The world gains the actions that only the policy has."""
-    log = cast(Logged, world.model)
+    log = log_of(world)
     if (choices := _choices(source, world)) is None:
         return world, load_policy(source, world)
     if not any(choices):
@@ -55,18 +71,9 @@ def policy_table(source: Any, world: World) -> tuple[World, Floats]:
     return replace(world, model=wider), table * allowed
 
 
-def policy_cuts(source: Any) -> Sequence[Any]:
-    """By part, the cuts of the bins that a run or a table has, if any."""
-    if (result := as_result(source)) and (own := sampled_of(result.world)) and own.bins:
-        return own.bins.cuts
-    with suppress(InputError):
-        return cuts_in(read_policy_rows(Path(source))) if is_path(source) else ()
-    return ()
-
-
 def _choices(source: Any, world: World) -> list[Choice] | None:
     """By state, or None for a table that only the usual reader knows."""
-    log = cast(Logged, world.model)
+    log = log_of(world)
     source = as_result(source) or source
     if isinstance(getattr(source, "world", None), World):
         return _of_other_world(source, log)

@@ -1,22 +1,21 @@
-"""`evaluate` and `run` on a log."""
+"""`run` on a log."""
 
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
-from mcframe.api.log_policies import policy_cuts, policy_table
+from mcframe.api.logs.policies import LOGGED, table_of
+from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
 from mcframe.api.preparing import binned, job_of
 from mcframe.judge.logged.held_out import SAFE, LoggedEstimate, pooled
 from mcframe.judge.logged.improving import safely_improved
-from mcframe.judge.logged.means import visit_means
 from mcframe.judge.logged.model import LogModel, Values
-from mcframe.judge.logged.valuing import ESTIMATORS, Valued, logged_value, policy_value
-from mcframe.judge.logged.weights import logged_policy
+from mcframe.judge.logged.valuing import Valued, logged_value, policy_value
 from mcframe.judge.logged.wording import compared, earnings, unseen
 from mcframe.judge.sampled.intervals import rarest_seen
 from mcframe.learn import replay
@@ -24,151 +23,30 @@ from mcframe.learn.arrangement import as_tried, with_neighbours
 from mcframe.learn.checkpoint import RETURNS
 from mcframe.learn.driver import Watcher, drive
 from mcframe.learn.job import versions
-from mcframe.learn.predicting import MONTE_CARLO
 from mcframe.learn.settings import Given, checked, drop_none
 from mcframe.learn.snapshot import Snapshot
-from mcframe.learn.starts import find_start
 from mcframe.messages import Finding, Message
 from mcframe.plugin import Algorithm
 from mcframe.plugin.hooks import PROJECT
-from mcframe.plugin.protocol import ANY
 from mcframe.plugin.registry import Registry
-from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import NO_FINDINGS, Findings, Result
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver
 from mcframe.worlds.log.episodes import Episodes
-from mcframe.worlds.log.world import Logged
 from mcframe.worlds.names import state_names
-from mcframe.worlds.policies import soften
 from mcframe.worlds.sampled.bins import bins_text
 from mcframe.worlds.world import World
 
-LOGGED = "logged"
 # One episode in so many is held out for judging.
 HELD_OUT = 3
 # A result holds tables, and nothing of any one episode.
 NO_RETURNS = np.zeros(0)
-NOT_REPLAYED = {"start", "starts", "length", "tail", "horizon", "focus", "initial_policy"}
-NOT_REPLAYED |= {
-    "optimism",
-    "within",
-    "stop_at",
-    "no_model",
-    "record_every",
-    "policy",
-    "epsilon",
-    "trace",
+# Settings that shape episodes or their course, which a log has settled already.
+NOT_REPLAYED = {
+    *("start", "starts", "length", "tail", "horizon", "focus", "optimism"),
+    *("initial_policy", "policy", "epsilon"),
+    *("within", "stop_at", "no_model", "record_every", "trace"),
 }
-
-
-def evaluate_log(
-    world: World, policy: Any, epsilon: float, given: Given, against: Any
-) -> Evaluation:
-    algo, visit = given.get("algo", MONTE_CARLO), given.get("visit", "first")
-    is_logged = _is_logged(policy) and not epsilon
-    taken = {"algo", "bins", "seed", "start", *["visit"] * is_logged}
-    _refuse_unused({name for name, value in given.items() if value is not False} - taken)
-    for flag, found, known in (
-        ("algo", algo, (MONTE_CARLO, *ESTIMATORS)),
-        ("visit", visit, ("first", "every")),
-    ):
-        if found not in known:
-            raise Refusal(
-                "On a log, --{flag} is one of {known}, not {found!r:.40}.",
-                flag=flag,
-                known=[name for name in known if name != MONTE_CARLO],
-                found=getattr(found, "name", found),
-            )
-    cuts = policy_cuts(policy) if _log(world).bins else ()
-    world = binned(world, given.get("bins", [*cuts] if any(cuts) else None))
-    world, start = _from_start(world, given.get("start"))
-    if against is not None and not _is_logged(against):
-        world = policy_table(against, world)[0]
-    world, table = _table(policy, world)
-    table = np.where(table.any(axis=1, keepdims=True), soften(world.model, table, epsilon), 0)
-    log, estimator = _log(world), None if algo == MONTE_CARLO else algo
-    model = LogModel(log.episodes, table.shape, log.gamma)
-    values, fields = Values(model, table), dict[str, Any]()
-    by_means = is_logged and estimator is None
-    found = logged_value(world, values) if by_means else policy_value(world, values, estimator)
-    verdict = earnings(found, len(log.episodes), is_logged)
-    if by_means:
-        fields |= visit_means(values, visit == "every")._asdict() if found.estimated else {}
-    elif found.estimator == "model":
-        fields["estimates"] = np.where(values.lost < 0.02, values.v[:-1], np.nan)[:-1]
-    if against is not None:
-        theirs = Values(model, _table(against, world)[1])
-        other = (
-            logged_value(world, theirs)
-            if _is_logged(against)
-            else policy_value(world, theirs, estimator)
-        )
-        lead, interval, finding = compared(found, other, _is_logged(against))
-        fields |= {"difference": lead, "difference_interval": interval}
-        verdict.append(finding)
-    settings = {"algo": found.estimator, "visit": visit if by_means else None}
-    return Evaluation(
-        world=world,
-        policy=table,
-        start_value=found.value,
-        start_interval=found.interval,
-        start_state=start,
-        visits=log.visits,
-        **_sizes(log.episodes),
-        settings={**drop_none(settings), "options": {}},
-        findings=Findings((*verdict, *unseen(found, len(log.episodes)))),
-        **fields,
-    )
-
-
-def _log(world: World) -> Logged:
-    return cast(Logged, world.model)
-
-
-def _is_logged(policy: Any) -> bool:
-    return isinstance(policy, str) and policy == LOGGED
-
-
-def _table(policy: Any, world: World) -> tuple[World, Floats]:
-    if not _is_logged(policy):
-        return policy_table(policy, world)
-    log = _log(world)
-    table = logged_policy(log.episodes, log.allowed.shape)
-    # Where episodes were only ever cut, nothing shows what it would have done.
-    return world, np.where(table.any(axis=1, keepdims=True), table, log.allowed / log.n_actions)
-
-
-def _logged_values(world: World, episodes: Episodes) -> Values:
-    table = _table(LOGGED, _with_episodes(world, episodes))[1]
-    return Values(LogModel(episodes, table.shape, world.model.gamma), table)
-
-
-def _from_start(world: World, named: str | None) -> tuple[World, int | None]:
-    """With only the episodes that began there."""
-    if named is None:
-        return world, None
-    episodes, (state, action) = _log(world).episodes, find_start(named, world)
-    if action != ANY or not (began := episodes.states[episodes.firsts] == state).any():
-        raise Refusal("On a log, --start must be a state in which some episode began.")
-    return _with_episodes(world, episodes.only(began)), state
-
-
-def _with_episodes(world: World, episodes: Episodes) -> World:
-    return replace(world, model=replace(_log(world), episodes=episodes, observations=()))
-
-
-def _sizes(episodes: Episodes) -> dict[str, Any]:
-    cut = int((~episodes.ended).sum())
-    return {"steps": len(episodes.states), "episodes": len(episodes), "cut_episodes": cut}
-
-
-def _refuse_unused(names: set[str]) -> None:
-    for name in sorted(names):
-        raise Refusal(
-            "--{name} has no use here: a log's episodes were already played.",
-            name=name.replace("_", "-"),
-        )
 
 
 def run_log(
@@ -186,12 +64,12 @@ def run_log(
     if out:
         run_file.check_replaceable(out)
     world, seed = binned(world, given.get("bins")), checked("seed", given.get("seed"))
-    episodes = _log(world).episodes
+    episodes = log_of(world).episodes
     is_held = np.random.default_rng(seed).permutation(len(episodes)) < len(episodes) // HELD_OUT
     is_held &= exact is not False
-    taught, logged = _with_episodes(world, episodes.only(~is_held)), _table(LOGGED, world)[1]
+    taught, logged = with_episodes(world, episodes.only(~is_held)), table_of(LOGGED, world)[1]
     if given.get("algo", SAFE) == SAFE:
-        _refuse_unused(given.keys() - {"algo", "bins", "seed", "interpret"})
+        refuse_unused(given.keys() - {"algo", "bins", "seed", "interpret"})
         result = _safe(world, taught, logged, seed, given.get("bins"))
     else:
         result = _replayed(world, taught, given, registry, watcher)
@@ -203,7 +81,7 @@ def run_log(
 
 
 def _safe(world: World, taught: World, logged: Floats, seed: int, bins: Any) -> Result:
-    began, log, episodes = time.perf_counter(), _log(world), _log(taught).episodes
+    began, log, episodes = time.perf_counter(), log_of(world), log_of(taught).episodes
     policy, finding = safely_improved(world, episodes, logged)
     q = Values(LogModel(log.episodes, logged.shape, log.gamma), policy).q[:-1]
     shot = Snapshot(
@@ -212,7 +90,7 @@ def _safe(world: World, taught: World, logged: Floats, seed: int, bins: Any) -> 
         q=np.where(log.visits > 0, q, np.nan),
         policy=policy,
         greedy=np.where(log.terminal, -1, policy.argmax(axis=1)),
-        visits=_log(taught).visits,
+        visits=log_of(taught).visits,
         total_reward=float(episodes.rewards.sum()),
     )
     record = {
@@ -252,7 +130,7 @@ def _changes(world: World, is_changed: Bools) -> Finding:
         "It leaves the logged policy in {changed:,} of {n:state|states}, where the log shows a "
         "clearly better action: {states}.",
         changed=int(is_changed.sum()),
-        n=int(_log(world).visits.any(axis=1).sum()),
+        n=int(log_of(world).visits.any(axis=1).sum()),
         states=state_names(world, is_changed),
     )
 
@@ -273,8 +151,8 @@ def _replayed(
             else Message("it learns the values of its own policy, which must choose the actions."),
             others=[name for name, other in registry.named(Algorithm).items() if other.off_policy],
         )
-    _refuse_unused(given.keys() & NOT_REPLAYED)
-    log = replay.as_tried(_log(taught))
+    refuse_unused(given.keys() & NOT_REPLAYED)
+    log = replay.as_tried(log_of(taught))
     usual = replay.replay_settings(log, algo, algo.compiled and not given.get("interpret"))
     usual = {
         name: value for name, value in usual.items() if name != "episodes" or "steps" not in given
@@ -306,7 +184,7 @@ def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     world, (followed, policy) = result.world, pooled(held, result.policy, logged)
     new = policy_value(world, Values(LogModel(followed, policy.shape, result.gamma), policy))
     old = logged_value(world, _logged_values(world, held))
-    new, old = (_with_missed_rewards(x, held, _log(world).episodes) for x in (new, old))
+    new, old = (_with_missed_rewards(x, held, log_of(world).episodes) for x in (new, old))
     verdict = [
         *earnings(new, len(held), False, is_held_out=True),
         *earnings(old, len(held), True, is_held_out=True),
@@ -323,6 +201,11 @@ def _judged(result: Result, held: Episodes, logged: Floats) -> Result:
     )
     verdict += [*result.findings.verdict, *unseen(new, len(held))]
     return replace(result, estimate=estimate, findings=Findings((*verdict,)))
+
+
+def _logged_values(world: World, episodes: Episodes) -> Values:
+    table = table_of(LOGGED, with_episodes(world, episodes))[1]
+    return Values(LogModel(episodes, table.shape, world.model.gamma), table)
 
 
 def _with_missed_rewards(found: Valued, held: Episodes, whole: Episodes) -> Valued:

@@ -1,4 +1,4 @@
-"""Parts a log's rows into episodes, and tells those that ended from those that were cut."""
+"""Splits a log's rows into episodes, and tells those that ended from those that were cut."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from mcframe.messages import Message
 from mcframe.storage.logs.columns import Columns, Part
 
 
-def parted(columns: Columns) -> tuple[Ints, Bools]:
+def split_into_episodes(columns: Columns) -> tuple[Ints, Bools]:
     """The episodes' offsets, and whether each ended. It leaves `columns` in that order."""
     by_row = str(columns.log.episode).casefold() == "row"
     names = [] if by_row else columns.find("episode")
@@ -24,7 +24,7 @@ def parted(columns: Columns) -> tuple[Ints, Bools]:
     if by_row:
         return np.arange(columns.rows + 1), np.ones(columns.rows, np.bool_)
     if is_last is None:
-        is_last = _parted_by_marks(columns, stops)
+        is_last = _split_by_marks(columns, stops)
     columns.check(stops & ~is_last, Message("its episode stops here, but has later rows."))
     lasts = np.flatnonzero(is_last)
     offsets = np.append(0, lasts + 1)
@@ -54,7 +54,7 @@ def _sorted_into_episodes(columns: Columns, names: list[Any]) -> Bools:
     return is_last
 
 
-def _parted_by_marks(columns: Columns, stops: Bools) -> Bools:
+def _split_by_marks(columns: Columns, stops: Bools) -> Bools:
     if not stops.any():
         raise Refusal(
             "It doesn't show where its episodes stop. That needs a column `episode`, or one named "

@@ -1,0 +1,1 @@
+"""`evaluate` and `run` on a log."""

@@ -1,0 +1,63 @@
+"""The bins that a policy was learned on. It is the same policy only on those bins."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mcframe._util.errors import InputError
+from mcframe._util.numbers import parse_number
+from mcframe.api.loading import as_result, is_path
+from mcframe.results.result import Result
+from mcframe.storage.tables.policies import read_policy_rows
+from mcframe.worlds.sampled.pilot import is_complete, with_bins
+from mcframe.worlds.world import World, sampled_of
+
+_BIN = re.compile(r"(.*?)\.\.(.*)")
+
+
+def with_policy_bins(world: World, source: Any) -> World:
+    """A simulator or an environment is opened again, on the policy's bins if it has any."""
+    if (known := sampled_of(world)) is None:
+        return world
+    cuts: Sequence[Any] = ()
+    if result := as_result(source):
+        cuts = _cuts_of_run(result)
+    elif is_path(source) and os.path.isfile(source) and not is_complete(known):  # noqa: PTH113
+        cuts = _cuts_in_labels(read_policy_rows(Path(source)))
+        if known.bins and all(
+            {*a} <= {*(b or ())} for a, b in zip(cuts, known.bins.cuts, strict=False) if a
+        ):
+            return world
+    if not any(cuts) or (known.bins and tuple(cuts) == known.bins.cuts):
+        return world
+    return replace(world, model=with_bins(known, [*cuts]), warnings=())
+
+
+def policy_cuts(source: Any) -> Sequence[Any]:
+    """By part, the cuts of the bins that a run or a table has, if any."""
+    if result := as_result(source):
+        return _cuts_of_run(result)
+    with suppress(InputError):
+        return _cuts_in_labels(read_policy_rows(Path(source))) if is_path(source) else ()
+    return ()
+
+
+def _cuts_of_run(result: Result) -> Sequence[Any]:
+    sampled = sampled_of(result.world)
+    return sampled.bins.cuts if sampled and sampled.bins else ()
+
+
+def _cuts_in_labels(rows: Mapping[Any, Any]) -> list[tuple[float, ...] | None]:
+    """By part, the cuts that the labels of a table's bins name."""
+    cuts: list[tuple[float, ...] | None] = []
+    for column in zip(*rows, strict=False):
+        found = [_BIN.fullmatch(str(part)) for part in column]
+        ends = (parse_number(end) for label in found if label for end in label.groups())
+        if not str(column[0]).startswith("#"):
+            own = tuple(sorted({end for end in ends if end is not None}))
+            cuts.append(own if all(found) else None)
+    return cuts
