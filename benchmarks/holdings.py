@@ -1,4 +1,4 @@
-"""What keys and coins cost: an outcome against a plain map's, and a refusal against a million."""
+"""The time to build a map with a key and coins, and to refuse one with too many states."""
 
 import subprocess
 import sys
@@ -22,8 +22,11 @@ tile G reward 10 terminal
 """
 
 
-def treasure(side: int, coins: int) -> str:
-    """A field with a key, and a door before its goal."""
+def coin_map(side: int, coins: int) -> str:
+    """An open square with a key, evenly spread coins, and a door before its goal.
+
+    Each coin doubles the number of states: with 9 coins, 30×30 has about a million.
+    """
     cells = ["."] * side**2
     for coin in range(coins):
         cells[(coin + 1) * (side**2 - 2 * side) // (coins + 1) + 3] = "c"
@@ -32,15 +35,19 @@ def treasure(side: int, coins: int) -> str:
 
 
 def table() -> Rows:
-    million, eighth = treasure(30, 9), treasure(30, 6)
+    six_coins, nine_coins = coin_map(30, 6), coin_map(30, 9)
     yield "30×30 with a key", "Against", "Time ratio", "s, MB of the process"
-    others = {"6 coins": eighth, "a plain 1000×1000": _world(["." * 1000] * 1000)}
-    for name, other in others.items():
-        time = ratio(partial(_an_outcome, million), partial(_an_outcome, other), 3)
+    baselines = {"6 coins": six_coins, "a plain 1000×1000": _world(["." * 1000] * 1000)}
+    for name, baseline in baselines.items():
+        time = ratio(
+            partial(_seconds_per_outcome, nine_coins), partial(_seconds_per_outcome, baseline), 3
+        )
         yield "9 coins: an outcome", name, str(time), ""
-    for name, text in {"9 coins": million, "40 coins: the refusal": treasure(30, 40)}.items():
+    for name, text in {"9 coins": nine_coins, "40 coins: the refusal": coin_map(30, 40)}.items():
         peaks: list[float] = []
-        time = ratio(partial(_process, text, peaks), partial(_process, eighth, []), 1)
+        time = ratio(
+            partial(_seconds_to_load, text, peaks), partial(_seconds_to_load, six_coins, []), 1
+        )
         yield name, "6 coins", f"{time.value:.1f}", f"{time.above:.2f}, {max(peaks) / 1e6:,.0f}"
 
 
@@ -48,12 +55,14 @@ def _world(rows: list[str]) -> str:
     return "\n".join([RULES, "map", *rows])
 
 
-def _an_outcome(text: str) -> float:
+def _seconds_per_outcome(text: str) -> float:
+    """The time to build the model, divided by the number of its transitions' outcomes."""
     sizes: list[int] = []
     took = seconds(lambda: sizes.append(len(known_model(mcframe.load_world(text)).reward)))
     return took / sizes[0]
 
 
-def _process(text: str, peaks: list[float]) -> float:
+def _seconds_to_load(text: str, peaks: list[float]) -> float:
+    """In a fresh process, whose peak memory in bytes is appended to `peaks`."""
     load = partial(subprocess.check_output, [sys.executable, "-c", LOAD], input=text, text=True)
     return seconds(lambda: peaks.append(float(load())))

@@ -12,7 +12,8 @@ from benchmarks.measure import Rows
 from benchmarks.sources import saved
 from benchmarks.tracks import track
 from benchmarks.wards import ward
-from mcframe.api.runner import Runner, prepare
+from mcframe.api.preparing import prepare
+from mcframe.api.runner import Runner
 from mcframe.judge.exact.grading import Grader
 from mcframe.learn.driver import Watcher
 from mcframe.plugin.registry import installed

@@ -22,7 +22,7 @@ import numpy as np
 from mcframe._util.cache import digest, entry, read, write
 from mcframe.messages import Message
 
-# Raise it once tests/engine and tests/plugin pass on a newer one.
+# Raise it once tests/learn and tests/plugin pass on a newer one.
 NEWEST_TESTED = (0, 68)
 _loaded: dict[str, Any] = {}
 _warned: set[str] = set()

@@ -9,9 +9,8 @@ from mcframe.api.loading import PolicyLike, as_result, load_policy
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.runner import Runner
 from mcframe.api.runners import LogPath, playing_runner
-from mcframe.api.solving import EPSILON
 from mcframe.learn.driver import Watcher
-from mcframe.learn.predicting import MONTE_CARLO, TARGETS_EPSILON
+from mcframe.learn.predicting import EPSILON, MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, checked, drop_none, keywords
 from mcframe.learn.starts import find_start, with_start
 from mcframe.messages import translatable

@@ -11,9 +11,9 @@ from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.loading import PolicyLike, in_file, is_path, load_policy
 from mcframe.api.opening import WorldLike, load_world, opened_log
 from mcframe.api.recording import finish_episodes
-from mcframe.api.solving import EPSILON
 from mcframe.homework import class_folder
 from mcframe.homework.mark import Mark, Marks
+from mcframe.learn.predicting import EPSILON
 from mcframe.messages import Message
 from mcframe.plugin import Option
 from mcframe.storage.tables.sheets import KINDS

@@ -17,8 +17,7 @@ from mcframe.messages import Message, suggestion, translatable, translated
 from mcframe.plugin import WorldSource
 from mcframe.plugin.faults import asking
 from mcframe.plugin.kinds import described
-from mcframe.plugin.parameters import GAMMA as GAMMA
-from mcframe.plugin.parameters import Parameters
+from mcframe.plugin.parameters import GAMMA, Parameters
 from mcframe.plugin.registry import Registry, installed
 from mcframe.worlds.language.parsing import parse_world, read_world, shipped_worlds
 from mcframe.worlds.language.source import WorldError

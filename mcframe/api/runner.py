@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcframe._util.errors import Refusal, StepError
-from mcframe.api.preparing import prepare as prepare
 from mcframe.learn.arrangement import as_tried, with_neighbours
 from mcframe.learn.checkpoint import save_state
 from mcframe.learn.driver import HISTORY_PAIRS, Watcher, drive, most_recorded

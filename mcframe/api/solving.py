@@ -10,7 +10,7 @@ import numpy as np
 from mcframe._util.errors import Refusal
 from mcframe.api.opening import WorldLike, load_world
 from mcframe.api.preparing import binned
-from mcframe.learn.predicting import EPSILON as EPSILON
+from mcframe.learn.predicting import EPSILON
 from mcframe.learn.settings import checked
 from mcframe.messages import Finding
 from mcframe.plugin import Option

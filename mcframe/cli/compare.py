@@ -4,9 +4,9 @@ from typing import Annotated, Any
 import typer
 
 from mcframe._util.errors import Refusal
-from mcframe.api.opening import GAMMA
 from mcframe.cli import flags, output, plot_flags, run_flags
 from mcframe.cli.progress import ProgressBar
+from mcframe.plugin.parameters import GAMMA
 from mcframe.study.comparing import JOBS, SEEDS, planned, run_study
 from mcframe.study.study_files import shipped_studies
 

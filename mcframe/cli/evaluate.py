@@ -4,12 +4,11 @@ from typing import Annotated, Any
 import typer
 
 from mcframe.api.evaluating import evaluate_in, gamma_for
-from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
 from mcframe.cli.run import LOG_TO_HELP
-from mcframe.learn.predicting import MONTE_CARLO
+from mcframe.learn.predicting import EPSILON, MONTE_CARLO
 from mcframe.learn.settings import DECLARED, EPISODES, FOR_CONTROL, METHOD, drop_none
 
 SETTINGS = (

@@ -12,9 +12,10 @@ from mcframe._util.errors import Refusal
 from mcframe.api import opening
 from mcframe.cli import output
 from mcframe.cli.language import composed
-from mcframe.learn.settings import parse as parse
+from mcframe.learn.settings import parse
 from mcframe.messages import Message, sentences, translated, words
 from mcframe.plugin import Option, WorldSource
+from mcframe.plugin.parameters import GAMMA
 from mcframe.plugin.registry import Registry
 from mcframe.report.contents.extras import PATHS
 from mcframe.worlds.world import World
@@ -92,7 +93,7 @@ def _parse_flag(option: Option, text: str) -> Any:
 
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP, show_default=False)]
-Gamma = Annotated[float | None, flag(opening.GAMMA, "World")]
+Gamma = Annotated[float | None, flag(GAMMA, "World")]
 WorldNames = Annotated[list[str], typer.Argument(metavar="WORLD...", help=WORLD_HELP)]
 SET_HELP = "Replace a statement or a parameter: 'tile X reward -1', 'noise = 0'. Repeatable."
 Changes = Annotated[list[str] | None, text("--set", "STATEMENT", SET_HELP, "World")]

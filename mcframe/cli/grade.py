@@ -5,10 +5,10 @@ import typer
 
 from mcframe._util.errors import Refusal
 from mcframe.api import grading
-from mcframe.api.solving import EPSILON
 from mcframe.cli import flags, output
 from mcframe.cli.evaluate import POLICY_HELP
 from mcframe.cli.flags import flag, switch, text
+from mcframe.learn.predicting import EPSILON
 from mcframe.report.destinations import check_output, is_own_output
 from mcframe.report.spreadsheets import write_workbook
 

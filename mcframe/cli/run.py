@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from mcframe._util.errors import Refusal
-from mcframe.api.resuming import resumed
+from mcframe.api.resuming import RESUME_TAKES_NO_SETTINGS, resumed
 from mcframe.api.runner import TRACE, TRACED, Runner
 from mcframe.api.runners import LogRunner, new_runner
 from mcframe.cli import flags, output, run_flags
@@ -42,10 +42,7 @@ def run(
     runner: Runner | LogRunner
     if resume:
         if given.keys() - {"steps", "episodes"} or changes or option or log_to or gamma is not None:
-            raise Refusal(
-                "--resume takes its world and settings from the file. Give no others, but for a "
-                "new total of --steps or --episodes."
-            )
+            raise Refusal(RESUME_TAKES_NO_SETTINGS)
         runner = resumed(resume, registry, out, named=world, budget=given)
         output.warn(runner.warnings)
     elif world is None:

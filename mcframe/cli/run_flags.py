@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 from mcframe._util.errors import Refusal
-from mcframe.cli.flags import Help, flag, help_of, parse, switch
+from mcframe.cli.flags import Help, flag, help_of, switch
 from mcframe.cli.output import warn
-from mcframe.learn.settings import DECLARED, FOR_CONTROL
+from mcframe.learn.settings import DECLARED, FOR_CONTROL, parse
 from mcframe.messages import Message, sentences
 from mcframe.plugin import Option
 from mcframe.plugin.kinds import Plugin, described

@@ -8,6 +8,7 @@ from mcframe.api import solving
 from mcframe.cli import flags, output, sweeps
 from mcframe.cli.flags import flag
 from mcframe.cli.progress import ProgressBar
+from mcframe.learn.predicting import EPSILON
 from mcframe.learn.settings import DECLARED, drop_none
 from mcframe.learn.starts import starting_at
 from mcframe.results.series import Trace
@@ -28,7 +29,7 @@ def solve(
     context: typer.Context,
     world: flags.WorldName,
     epsilon: Annotated[
-        float | None, flag(solving.EPSILON, help="Find the best ε-greedy policy for this ε.")
+        float | None, flag(EPSILON, help="Find the best ε-greedy policy for this ε.")
     ] = None,
     horizon: Annotated[int | None, flag(solving.HORIZON)] = None,
     gamma: flags.Gamma = None,

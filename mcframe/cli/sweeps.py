@@ -11,9 +11,12 @@ import typer
 
 from mcframe._util.errors import Refusal
 from mcframe.api import opening
-from mcframe.api.solving import EPSILON, HORIZON
-from mcframe.cli import flags, output
+from mcframe.api.solving import HORIZON
+from mcframe.cli import output
+from mcframe.learn.predicting import EPSILON
+from mcframe.learn.settings import parse
 from mcframe.messages import translatable
+from mcframe.plugin.parameters import GAMMA
 from mcframe.worlds.world import World
 
 MOST_COMBINATIONS = 36
@@ -82,8 +85,8 @@ def problems(
         raise Refusal(SWEEP_TWICE, name=name)
     warned: set[str] = set()
     for one in combinations(values):
-        discount = flags.parse(opening.GAMMA, one.pop("gamma")) if "gamma" in one else gamma
-        settings = {o.name: flags.parse(o, one.pop(name)) for name, o in options.items()}
+        discount = parse(GAMMA, one.pop("gamma")) if "gamma" in one else gamma
+        settings = {o.name: parse(o, one.pop(name)) for name, o in options.items()}
         world = opened(discount, [f"{name} = {value}" for name, value in one.items()])
         output.warn(warning for warning in world.warnings if warning not in warned)
         warned.update(world.warnings)

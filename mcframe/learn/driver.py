@@ -52,9 +52,9 @@ def next_mark(learner: Learner, steps: int, episodes: int) -> tuple[int, int]:
     """After these counts, the next snapshot is due at so many steps or so many episodes."""
     if every := learner.settings.record_every:
         number = episodes // every + 1
-        return UNLIMITED, min(number * every, UNLIMITED) if number <= most_recorded(
-            learner
-        ) else UNLIMITED
+        if number > most_recorded(learner):
+            return NEVER
+        return UNLIMITED, min(number * every, UNLIMITED)
     spacing = _spacing(learner.n_entries)
     return _mark_after(steps, spacing) if spacing else UNLIMITED, UNLIMITED
 

@@ -13,7 +13,7 @@ from mcframe._util.arrays import Floats
 from mcframe._util.numbers import parse_number
 from mcframe.plugin import Algorithm, Option, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
-from mcframe.worlds.model.model import MAX_REWARD
+from mcframe.worlds.process import MAX_REWARD
 
 AVERAGES = ("mean", "recent", "constant", "fresh", "forgiving")
 MAX_LENGTH = 10_000_000

@@ -10,8 +10,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from mcframe._util.inspecting import GENERATORS, is_library, unwrapped, walk
-from mcframe._util.inspecting import is_numbas as is_numbas
+from mcframe._util.inspecting import GENERATORS, is_library, is_numbas, unwrapped, walk
 
 
 def fingerprint(value: object, *, with_generators: bool = True) -> str:

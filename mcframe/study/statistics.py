@@ -1,7 +1,7 @@
 """Summaries across seeds, with 95% intervals. What never happened counts as infinite."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,31 +85,6 @@ AVERAGES: dict[str, Callable[[Sequence[float]], Interval]] = {
     "share": lambda values: share(int(sum(values)), len(values)),
     **{summary.__name__: summary for summary in (mean, median, rms, variance)},
 }
-
-
-def curves_at(curves: Sequence[Mapping[str, Any]], name: str) -> tuple[Floats, Floats]:
-    """Steps that all the runs share, and each run's measure there."""
-    counts = [curve["steps"] for curve in curves]
-    steps = shared_points(counts, max(own[-1] for own in counts))
-    values = np.array(
-        [
-            np.array(curve[name], float)[np.searchsorted(curve["steps"], steps, side="right") - 1]
-            for curve in curves
-        ]
-    )
-    return steps, np.where(np.isnan(values), np.inf, values)
-
-
-def quartile_band(values: Floats) -> Floats:
-    """Each column's median and quartiles. Nothing can be interpolated between infinities."""
-    low = np.quantile(values, 0.25, axis=0, method="lower")
-    high = np.quantile(values, 0.75, axis=0, method="higher")
-    return np.array([np.median(values, axis=0), low, high])
-
-
-def share_band(successes: Any) -> Floats:
-    """Each column's share of True, with its interval."""
-    return np.array([share(int(n), len(successes)) for n in successes.sum(axis=0)]).T
 
 
 def _rounds(counts: Sequence[Sequence[int]], first: int, last: int) -> list[int]:

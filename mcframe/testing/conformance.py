@@ -10,7 +10,7 @@ import numpy as np
 from mcframe._util.arrays import read_only
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.opening import WorldLike, load_world
-from mcframe.api.runner import prepare
+from mcframe.api.preparing import prepare
 from mcframe.learn.checkpoint import load_state, save_state
 from mcframe.learn.kernel.bound import bind
 from mcframe.learn.kernel.prediction import Prediction

@@ -5,7 +5,8 @@ from functools import cache
 
 from mcframe._util.errors import Refusal
 from mcframe.api.opening import load_world
-from mcframe.api.runner import Runner, prepare
+from mcframe.api.preparing import prepare
+from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.learner import Snapshot
 from mcframe.messages import words

@@ -5,7 +5,7 @@ import pytest
 
 import mcframe
 from benchmarks.mazes import KINDS, maze
-from mcframe.api.runner import prepare
+from mcframe.api.preparing import prepare
 from mcframe.learn.learner import Learner
 from mcframe.plugin.registry import installed
 from tests.support import numbers_of

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import mcframe
-from mcframe.api.runner import Runner, prepare
+from mcframe.api.preparing import prepare
+from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.plugin import Algorithm
 from mcframe.plugin.registry import installed

@@ -64,10 +64,6 @@ def test_it_covers_in_simulation_with_skew_ties_and_infinities(n, shape):
 @pytest.mark.parametrize("jitter", [0, 7])
 def test_a_chart_of_several_runs_skips_no_check(jitter):
     checks = [10, 1000, 78_002, 92_708, 100_018]
-    curves = [
-        {"steps": [step + seed * jitter for step in checks], "y": [0, 1, 2, 3, 4]}
-        for seed in range(3)
-    ]
-    steps, values = statistics.curves_at(curves, "y")
+    counts = [[step + seed * jitter for step in checks] for seed in range(3)]
+    steps = statistics.shared_points(counts, counts[-1][-1])
     assert steps.tolist() == [step + 2 * jitter for step in checks]
-    assert values.tolist() == [[0, 1, 2, 3, 4]] * 3

@@ -11,7 +11,7 @@ import numba
 from numba.extending import overload
 
 from mcframe._util.errors import Refusal
-from mcframe._util.inspecting import names_in
+from mcframe._util.inspecting import is_numbas, names_in
 from mcframe._util.machine_code import is_numba_tested
 from mcframe.learn.compiler.layout import Layout
 from mcframe.learn.compiler.objects import ObjectType, pointer_to
@@ -19,7 +19,7 @@ from mcframe.learn.compiler.primitives import BUILTINS, HELPERS, LEAN_HELPERS
 from mcframe.learn.kernel import bound
 from mcframe.learn.kernel.samplers import FAILED
 from mcframe.plugin.faults import cannot_compile, is_kernels_own
-from mcframe.plugin.fingerprint import is_authors, is_numbas, members, plain, wrapped
+from mcframe.plugin.fingerprint import is_authors, members, plain, wrapped
 
 # For functions that only compiled code calls.
 INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -12,7 +12,7 @@ from lark import Token
 from mcframe.messages import Message, suggestion
 from mcframe.worlds.language.source import Place, Source, WorldError, legible
 from mcframe.worlds.language.syntax import Node, place_of
-from mcframe.worlds.model.model import MAX_REWARD
+from mcframe.worlds.process import MAX_REWARD
 
 MAX_DIGITS = 100
 # Arithmetic is exact, so that 1 - 0.9 - 0.1 is a probability, until fractions grow this long.

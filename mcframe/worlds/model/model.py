@@ -14,8 +14,7 @@ from mcframe.messages import translatable
 from mcframe.worlds.model.builders import OUTCOME_FIELDS, OutcomeTable, flatten_outcomes
 from mcframe.worlds.model.from_step.flattening import flatten_step
 from mcframe.worlds.model.matrices import Layout, flatten_arrays
-from mcframe.worlds.process import MAX_REWARD as MAX_REWARD
-from mcframe.worlds.process import Gives, Process, axis_names, check_gamma, map_rows
+from mcframe.worlds.process import MAX_REWARD, Gives, Process, axis_names, check_gamma, map_rows
 
 MAX_OUTCOMES = 100_000_000
 PROBABILITY_SLACK = 1e-9
