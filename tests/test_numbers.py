@@ -3,7 +3,9 @@ import pytest
 from mcframe._util.numbers import parse_number
 
 
-@pytest.mark.parametrize("text", ["0.25", " .25 ", "2.5e-1", "1/4", "1 / 4", "25%", "０．２５", "¼"])
+@pytest.mark.parametrize(
+    "text", ["0.25", " .25 ", "2.5e-1", "1/4", "1 / 4", "25%", "０．２５", "¼"]
+)
 def test_ways_to_type_a_quarter(text):
     assert parse_number(text) == 0.25
     assert parse_number("−" + text.strip()) == -0.25

@@ -58,7 +58,7 @@ def original_states(world: World) -> Sequence[Any]:
 
 
 def lookalikes(world: World) -> Ints:
-    """For each state, the first that a user's code sees alike, as a natural is seen as a soft 21."""
+    """For each state, the first that looks the same to a user's code: a natural is a soft 21."""
     seen = np.arange(world.model.n_states)
     originals = () if world.grid else original_states(world)
     firsts: dict[Hashable, int] = {}

@@ -103,7 +103,7 @@ def test_bad_numbers_from_a_flag(flag, cli):
 def test_bad_numbers_from_python(name):
     text = "one" if name == "initial_q" else "1"
     for number in (float("nan"), float("inf"), 10**10_000, -(10**60), text, [1]):
-        with pytest.raises(mcframe.InputError, match="must be|Its shape is"):
+        with pytest.raises(mcframe.InputError, match=r"must be|Its shape is"):
             mcframe.run("cliff", algo="egreedy", **{name: number})
 
 

@@ -164,12 +164,10 @@ def split_rows(text: str, separator: str) -> Rows:
         lines = (line.replace("\t", " ").strip() for line in lines)
     with reading():
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     # Markdown draws a rule under its headings.
     return {
-        n: row
-        for n, row in rows.items()
-        if row not in ([], [""]) and not _RULE.fullmatch("".join(row))
+        n: row for n, row in rows if row not in ([], [""]) and not _RULE.fullmatch("".join(row))
     }
 
 

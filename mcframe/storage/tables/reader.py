@@ -75,7 +75,7 @@ class Reader:
         if (
             self.exact is None
             and self.kind == "policy"
-            and getattr(content.entries, "dtype", None) == object
+            and getattr(content.entries, "dtype", None) == np.dtype(object)
         ):
             self._check_typed_map(cells)
         for find in (self.mapping.by_shape, self.mapping.by_observation):

@@ -31,7 +31,8 @@ Readings = Iterator[Content | Refusal]
 _PRINTED = re.compile(r"\s*(\w+\(\s*(<.*?>+, |None, )?)?(?=[\[{])")
 # In what `print` shows: a text, or else something that `ast.literal_eval` doesn't take.
 _NO_LITERAL = re.compile(
-    r"""('[^']*'|"[^"]*")|np\.\w+(?=\()|\b\w+\((?:<.*?>+, )?|,\s*(?:dtype|shape)=(?:\w+|'.*?'|\(.*?\))"""
+    r"""('[^']*'|"[^"]*")|np\.\w+(?=\()|\b\w+\((?:<.*?>+, )?"""
+    r"""|,\s*(?:dtype|shape)=(?:\w+|'.*?'|\(.*?\))"""
     r"|np\.True_|np\.False_|\bnan\b|\binf\b"
 )
 _LITERALS = {"np.True_": "True", "np.False_": "False", "nan": "None", "inf": "1e999"}

@@ -154,7 +154,7 @@ def test_an_array_of_stakes_and_an_array_of_indexes():
     stakes = np.minimum(np.arange(101), 100 - np.arange(101))
     for given in (stakes, stakes - 1):
         assert mcframe.evaluate("gambler", given).values[25] == pytest.approx(0.16)
-    with pytest.raises(mcframe.InputError, match="`0`, at .* is no action"):
+    with pytest.raises(mcframe.InputError, match=r"`0`, at .* is no action"):
         mcframe.evaluate("gambler", lambda capital: 0)
 
 
