@@ -97,6 +97,9 @@ def test_every_captions_arithmetic_follows_from_the_numbers_shown(page, request)
         "offpolicy ordinary": (book | {"offpolicy.sampling": "ordinary"}, "The sample is"),
     }
     assert built_in <= cases.keys()
+    if page.browser.name == "firefox":
+        # It takes longer, and other ways of averaging need nothing more of a browser.
+        cases = {algo: cases[algo] for algo in sorted(built_in)}
     page.pick("tab", "method")
     for case, (settings, words) in cases.items():
         algo, pencil = case.split()[0], Pencil(0.9)
