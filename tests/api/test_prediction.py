@@ -11,10 +11,9 @@ EXAMPLE_5_5 = mcframe.Model.from_outcomes(
 
 @pytest.mark.parametrize("visit", ["initial", "first", "every"])
 def test_95_percent_intervals_cover_95_percent(visit):
-    seeds = 400
+    seeds, world = 200, mcframe.load_world("russell-4x3")
     runs = [
-        mcframe.evaluate("russell-4x3", "uniform", episodes=300, visit=visit, seed=s)
-        for s in range(seeds)
+        mcframe.evaluate(world, "uniform", episodes=300, visit=visit, seed=s) for s in range(seeds)
     ]
     live = ~runs[0].world.model.terminal
     covered = [

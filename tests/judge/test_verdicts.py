@@ -96,13 +96,17 @@ def test_the_deviation_of_a_return_is_that_of_a_coin():
             {"algo": "offpolicy", "initial_q": 0, "steps": 10**6},
             "initial-q-loops",
         ),
-        ("cliff", {"algo": "egreedy", "policy": "decay", "steps": 10**7}, "route-untried"),
-        ("cliff", {"algo": "egreedy", "policy": "decay", "steps": 10**7}, "beyond-epsilon"),
         ("cliff", {"algo": "offpolicy", "steps": 10**6}, "greedy-ends-only"),
     ],
 )
 def test_the_real_cause_is_the_only_one(world, settings, code):
     assert codes(mcframe.run(world, **settings))["notes"] == [code]
+
+
+def test_a_route_that_epsilon_greedy_cannot_find_is_called_that():
+    result = mcframe.run("cliff", algo="egreedy", policy="decay", steps=10**7)
+    assert codes(result)["notes"] == ["route-untried", "beyond-epsilon"]
+    assert result.findings.notes[1].values["tries"] == (4 / 0.001) ** 2
 
 
 def test_what_a_policy_earns_is_its_own_value_and_no_difference_of_two():

@@ -8,7 +8,7 @@ import pytest
 ENDLESS = """
 import mcframe
 from mcframe.cli import main
-from mcframe.engine import interrupts
+from mcframe.learn import interrupts
 from mcframe.plugin import Algorithm, hookimpl
 
 def endless(run):

@@ -64,7 +64,8 @@ def test_optimism_samples_a_close_rival_far_more_and_a_poor_action_no_more():
     table = {0: {"best": spin(0.5), "close": spin(0.5), "poor": [(1, 0, -50, True)]}}
     run = partial(mcframe.run, mcframe.Model.from_outcomes(table, gamma=1), interpret=True)
     plain, hopeful = (run(episodes=600, optimism=errors) for errors in (0, 3))
-    assert hopeful.visits[0, :2].min() > 0.4 * hopeful.visits[0, :2].max()
+    # Its 200 starts aside, a rival is sampled within episodes.
+    assert hopeful.visits[0, :2].min() > 2 * 200
     assert hopeful.visits[0, 2] == pytest.approx(plain.visits[0, 2], abs=3)
     assert sorted(hopeful.policy[0]) == [0, 0, 1]
     assert hopeful.policy[0].argmax() == hopeful.q[0].argmax()

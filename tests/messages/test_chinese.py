@@ -36,7 +36,7 @@ needs_font = pytest.mark.skipif(not fonts.chinese_font(False), reason="no Chines
 
 def english_in(text):
     assert has_chinese(text)
-    typed = re.sub("=VALUES|steps、episodes", "", text)
+    typed = re.sub("=VALUES|steps、episodes|state, action", "", text)
     return [line for line in typed.splitlines() if ENGLISH.search(line)]
 
 

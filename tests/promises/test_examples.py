@@ -4,9 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.examples import follow
+from tests.examples import BLOCK, follow
+from tests.support import ROOT
 
-PAGES = sorted(Path(__file__).parent.glob("*/examples/*.md"))
+
+
+def has_changed(page):
+    """Where today's page has all the same examples, `test_docs` runs them already."""
+    today = ROOT / page.name if page.stem == "README" else ROOT / "docs" / page.name
+    blocks = BLOCK.findall(today.read_text(encoding="utf-8")) if today.exists() else []
+    return not {*BLOCK.findall(page.read_text(encoding="utf-8"))} <= {*blocks}
+
+
+PAGES = [*filter(has_changed, sorted(Path(__file__).parent.glob("*/examples/*.md")))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parts[-3]}-{page.stem}")

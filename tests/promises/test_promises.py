@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import mcframe
+
 HERE = Path(__file__).parent
 
 
@@ -71,8 +73,18 @@ def test_an_experiment_is_extended_and_shown(expected, cli):
     )
 
 
-@pytest.mark.parametrize("expected", ["0.2"], indirect=True)
-def test_the_kinds_of_file_that_came_with_0_2(expected, cli):
+@pytest.mark.parametrize("expected", ["0.2", "0.3"], indirect=True)
+def test_the_other_kinds_of_file(expected, cli):
     for command, then in expected("commands").items():
         assert_holds(cli("", *shlex.split(command), "--json").json, then)
-    assert_holds(cli("show prediction.db --json").json, expected("prediction.db"))
+    for stored in [*Path().glob("*.db"), *Path().glob("*.run")]:
+        if stored.stem not in ("finished", "halfway", "model", "study"):
+            assert_holds(cli("show", stored, "--json").json, expected(stored))
+
+
+@pytest.mark.parametrize("expected", ["0.3"], indirect=True)
+def test_a_run_on_a_simulator_acts_and_goes_on(expected, cli):
+    saved = mcframe.load("simulator.run")
+    assert (saved.act((17.0, False)), saved.act((25.0, False))) == (1, 0)
+    resumed = cli("run py:room.py --resume simulator.run --steps 4000 --json").json
+    assert resumed["steps"] >= 4000 > expected("simulator.run")["steps"]

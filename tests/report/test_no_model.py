@@ -48,7 +48,7 @@ def test_the_terminal_lists_the_most_visited_and_the_picture_has_the_returns(res
     out = cli("show a.run --html a.html").out
     listed = [int(n) for n in re.findall(r"(?m)^s\d+ \(.* (\d+)$", out)]
     assert listed == sorted(result.visits.sum(axis=1), reverse=True)[:10]
-    [line] = panel(result.plot(), "Returns while learning").get_lines()
+    line, *_ = panel(result.plot(), "Returns while learning").get_lines()
     assert line.get_ydata() == pytest.approx(result.returns.reshape(40, -1).mean(axis=1))
     assert 'alt="Returns while learning"' in Path("a.html").read_text("utf-8")
 

@@ -201,7 +201,9 @@ def _never_repeating(
                 n=len(values),
                 steps=trail.steps,
             )
-        is_always_new = len(values) > 0.9 * trail.steps
+        midway = [column[state] for states in trail.episodes for state in states[1:-1]]
+        never_repeats = len(midway) > MANY_VALUES and len(set(midway)) == len(midway)
+        is_always_new = never_repeats or len(values) > 0.9 * trail.steps
         if is_always_new or (limit is None and _is_clock(part, column, trail, walker)):
             return Message(
                 "States never repeat: `{part}` keeps growing, as a clock does. Leave it out with "

@@ -49,7 +49,7 @@ def mcframe_plugins() -> list[WorldSource]:
             "Recorded episodes, with a row for each step: CSV, Parquet or JSON lines",
             options=logs.OPTIONS,
             recognizes=re.compile(
-                rb"(?im)^(?=.*[,;\t|])(?=.*\baction\b)(?=.*\breward\b)[^#]|\APAR1"
+                rb"(?im)\A[^\0]*?^(?=.*[,;\t|])(?=.*\baction\b)(?=.*\breward\b)[^#]|\APAR1"
             ).search,
         ),
         WorldSource(

@@ -109,8 +109,8 @@ def test_episodes_that_pile_up_at_one_length_need_a_word():
     assert load_world(Log(table, ends="real")).model.episodes.ended.all()
     cut = load_world(Log(table, ends="cut"))
     assert cut.model.episodes.ended.sum() == 2
-    assert "--gamma" in cut.warnings[0]
-    assert not load_world(cut, gamma=1).warnings
+    assert "--gamma" in str(cut.model.fault)
+    assert not load_world(cut, gamma=1).model.fault
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])

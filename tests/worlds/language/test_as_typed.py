@@ -80,5 +80,6 @@ def test_a_row_may_spell_end():
     ],
 )
 def test_warnings(text, warning):
-    [found] = load_world(text).warnings
-    assert warning in found
+    with pytest.warns(RuntimeWarning) as caught:
+        [found] = load_world(text).warnings
+    assert warning in found == str(caught[0].message)

@@ -52,7 +52,7 @@ def test_arrows_apply_to_every_holding():
     evaluation = mcframe.evaluate(world, "右>>>.\n")
     assert evaluation.policy[:-1].tolist() == [[1, 0]] * (world.model.n_states - 1)
     assert evaluation.values[0] == pytest.approx(0.9**2 + 10 * 0.9**4)
-    with pytest.raises(mcframe.InputError, match="takes an action"):
+    with pytest.raises(mcframe.InputError, match="no action for s8"):
         mcframe.evaluate(world, ">>>..\n")
 
 

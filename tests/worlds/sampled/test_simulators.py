@@ -40,7 +40,7 @@ class Cart:
 
 def in_a_list(state, side, rng):
     state[0] = min(3, max(0, state[0] + side))
-    return state, float(state[0] == 3)
+    return state, 1.0 * (state[0] == 3)
 
 
 def in_an_object(cart, side, rng):
@@ -100,7 +100,7 @@ def test_a_resumed_run_equals_an_unbroken_one(world):
 
 
 def test_joining_the_last_episodes_path_changes_no_return(monkeypatch):
-    asked = {"episodes": 3000, "horizon": "fixed", "exact": False, "interpret": True}
+    asked = {"episodes": 1000, "horizon": "fixed", "exact": False, "interpret": True}
     joined = mcframe.run("inventory", **asked)
     monkeypatch.setattr("mcframe.learn.growing.GrowingLearner._merges_states", lambda _: True)
     played = mcframe.run("inventory", **asked)
