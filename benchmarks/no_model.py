@@ -1,5 +1,6 @@
 """Simulators and environments: what a step costs, how memory grows, and how well they learn."""
 
+import json
 import random
 import time
 import tracemalloc
@@ -62,7 +63,7 @@ def _pole_bins(state: cart_pole.State) -> int:
 
 def _slow(stock: int, order: int, rng: Any) -> tuple[int, float]:
     """About 10 µs of work that numba can't compile."""
-    demand = len(repr([str(n) for n in range(70)])) % 3 + int(7 * rng.random())
+    demand = len(json.dumps([*range(100)])) % 3 + int(7 * rng.random())
     sold = min(stock + order, demand)
     return min(20, stock + order - sold), 5.0 * sold - 2 * order
 
