@@ -7,6 +7,8 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from mcframe.book.figures import FIGURES
+
 BLOCK = re.compile(r"(?:(?:as|为) `([^`]+)`[:：]\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 UNTIMED = re.compile(r"[\d.]+ s;|\s")
 
@@ -37,6 +39,10 @@ def assert_shows(printed, shown):
 
 def _run(words, cli):
     program, command, *rest = words
+    if command == "figure":
+        # Each is slow, and `test_figures` makes them all.
+        assert rest[0] in FIGURES
+        return ""
     # A study is cut down to two seeds: what is tested here is that it runs.
     done = cli(command, *rest, *["--seeds", 2, "--jobs", 1] * (command == "compare"))
     assert (program, done.status) == ("mcframe", 0), done.err

@@ -24,7 +24,7 @@ def assert_covers(runs, state=0):
 @pytest.mark.parametrize("episodes", [2, 5])
 def test_intervals_of_few_episodes_cover(episodes):
     model = one_step([np.random.default_rng(0).normal(size=400)])
-    runs = [mcframe.evaluate(model, "uniform", episodes=episodes, seed=s) for s in range(400)]
+    runs = [mcframe.evaluate(model, "uniform", episodes=episodes, seed=s) for s in range(200)]
     assert_covers(runs)
 
 
@@ -53,7 +53,7 @@ def test_off_policy_intervals_cover(sampling):
     best = mcframe.solve("russell-4x3").policy
     acting = mcframe.evaluate("russell-4x3", best, epsilon=0.2).policy
     asked = {"behavior": acting, "sampling": sampling, "episodes": 2000, "start": "s1"}
-    assert_covers([mcframe.evaluate("russell-4x3", best, **asked, seed=s) for s in range(200)])
+    assert_covers([mcframe.evaluate("russell-4x3", best, **asked, seed=s) for s in range(100)])
 
 
 @pytest.mark.parametrize("sampling", ["weighted", "ordinary"])

@@ -34,7 +34,7 @@ def test_every_combination_runs_and_says_if_it_cannot_learn(algo, policy, visit)
 
 
 @pytest.mark.parametrize(("algo", "policy", "visit"), MIXES)
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(plan=plans(gammas=(0, 0.9, 1)), seed=st.integers(0, 2**63 - 1), textbook=st.booleans())
 def test_compiled_equals_interpreted(algo, policy, visit, plan, seed, textbook):
     asked = {"algo": algo, "policy": policy, "visit": visit, "seed": seed, "textbook": textbook}

@@ -13,6 +13,10 @@ from tests.support import always, chain, numbers_of, outcomes, played, process, 
 LOOP = Model.from_outcomes({0: {"go": [(1, 0, 1)]}}, gamma=0.9)
 
 
+def interpreted(world, **settings):
+    return mcframe.run(world, **settings, interpret=True)
+
+
 def bandit(*rewards):
     table = {0: {arm: [(1, 0, reward, True)] for arm, reward in enumerate(rewards)}}
     return Model.from_outcomes(table, gamma=1)
@@ -94,13 +98,13 @@ def test_an_episode_that_ends_on_its_last_step_is_not_cut():
     ],
 )
 def test_a_cut_is_no_ending(settings, value):
-    assert mcframe.run(LOOP, episodes=1, length=10, **settings).values[0] == pytest.approx(
+    assert interpreted(LOOP, episodes=1, length=10, **settings).values[0] == pytest.approx(
         value, abs=5e-5
     )
 
 
 def test_temporal_differences_look_past_a_cut():
-    assert mcframe.run(LOOP, algo="qlearning", alpha=1, length=1, steps=300).values[
+    assert interpreted(LOOP, algo="qlearning", alpha=1, length=1, steps=300).values[
         0
     ] == pytest.approx(10)
 
@@ -152,7 +156,7 @@ def test_basic_does_not_stop_while_epsilon_decays():
 
 
 def test_the_first_actions_ratio_is_not_applied_to_q():
-    result = mcframe.run(
+    result = interpreted(
         bandit(1, 0), algo="offpolicy", sampling="ordinary", epsilon=1, episodes=50
     )
     assert result.q[0, 0] == pytest.approx(1)
@@ -188,7 +192,7 @@ def test_an_uneven_policy_is_followed():
 
 
 def test_softmax():
-    result = mcframe.run(bandit(0, 1, 1000), policy="softmax", temperature=500, episodes=3)
+    result = interpreted(bandit(0, 1, 1000), policy="softmax", temperature=500, episodes=3)
     weights = np.exp(np.array([0, 1, 1000]) / 500)
     assert result.policy[0] == pytest.approx(weights / weights.sum())
 

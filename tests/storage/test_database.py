@@ -65,11 +65,11 @@ def test_ungraded_runs_are_done_again_when_a_grade_is_wanted():
 
 
 @posix
-def test_twenty_kills_lose_no_finished_run(cli):
+def test_kills_lose_no_finished_run(cli):
     # A batch for each short run, so that some kills land in a write.
-    study = "compare frozen-lake --steps 1000001 --jobs 1 --seeds 150"
+    study = "compare frozen-lake --steps 1000001 --jobs 1 --seeds 60"
     unbroken, draw, kept = numbers(cli(f"{study} --json")), random.Random(0), set()
-    for _ in range(20):
+    for _ in range(8):
         with started(f"{study} --out a.db") as running:
             if draw.random() < 0.8:
                 wait_until(

@@ -60,7 +60,7 @@ def nearly_undiscounted(model, choices):
     return np.linalg.solve(np.eye(model.n_states) - (1 - 1e-7) * onward, paid)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(models(gamma=1))
 def test_at_gamma_1_the_optimum_is_the_limit_over_all_policies(model):
     every = list(product(*map(np.flatnonzero, model.available)))

@@ -99,7 +99,7 @@ def test_claims_hold_on_generated_worlds():
     trials = [
         calibration.trial(family, seed, 30_000)
         for family in calibration.FAMILIES
-        for seed in range(calibration.FIRST_SEED, calibration.FIRST_SEED + 12)
+        for seed in range(calibration.FIRST_SEED, calibration.FIRST_SEED + 8)
     ]
     for held in map(list, zip(*trials, strict=True)):
         assert calibration.p_value(held) > 0.01

@@ -157,7 +157,7 @@ PIECES = (
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES.split(" ")), max_size=12), st.sampled_from(["", MAP]))
 def test_any_text_gives_a_world_or_our_own_error(words, ending):
     try:

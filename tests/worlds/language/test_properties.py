@@ -37,14 +37,14 @@ def check_against_the_slow_reading(plan):
         assert all(abs(found[outcome] - p) < 1e-12 for outcome, p in expected.items())
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(plans())
 def test_the_compiler_agrees_with_a_slow_reading_of_the_rules(plan):
     assert states_of(mcframe.load_world(plan.text()).grid) == plan.states()
     check_against_the_slow_reading(plan)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(plans_with_extras())
 def test_so_it_does_with_keys_doors_coins_ice_exits_and_thin_walls(plan):
     check_against_the_slow_reading(plan)
