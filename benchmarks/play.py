@@ -28,7 +28,7 @@ class Ask(Protocol):
 def table() -> Rows:
     yield "What", "Measured", "Aim"
     with _playground() as ask:
-        for name, algo in (("book-5x5", "es"), ("book-5x5", "egreedy"), ("four-rooms", "es")):
+        for name, algo in (("book-5x5", "es"), ("book-5x5", "egreedy"), ("frozen-lake", "es")):
             world = {"name": name, "text": shipped_worlds()[name].read_text("utf-8")}
             begin = {"do": "begin", "world": world, "settings": {"algo": algo}}
             played = partial(ask, begin, {"do": "advance"})
