@@ -41,14 +41,7 @@ def serve(catalog: Catalog, port: int | None, on_listening: Callable[[str], None
     with _listening(port) as listener:
         server = Server(catalog, listener.getsockname()[1])
         on_listening(f"http://{HOST}:{server.port}/?token={server.token}")
-        web.run_app(
-            server.app,
-            sock=listener,
-            print=None,
-            access_log=None,
-            shutdown_timeout=0.1,
-            max_field_size=LONGEST_HEADER,
-        )
+        web.run_app(server.app, sock=listener, print=None, access_log=None, shutdown_timeout=0.1)
 
 
 def _listening(port: int | None) -> socket.socket:
@@ -75,7 +68,11 @@ class Server:
         self.catalog, self.launch = catalog, secrets.token_hex(8)
         self.pickled_catalog = pickling.dumps(catalog)
         self.n_sockets = 0
-        self.app = web.Application(middlewares=[self._guard], client_max_size=2 * MOST_BYTES)
+        self.app = web.Application(
+            middlewares=[self._guard],
+            client_max_size=2 * MOST_BYTES,
+            handler_args={"max_field_size": LONGEST_HEADER},
+        )
         self.app.add_routes([web.get("/", self._page), web.get("/worker", self._worker)])
         self.app.add_routes([web.put("/drafts/{key:[0-9a-z]{1,20}}", _keep_draft)])
         self.app.cleanup_ctx.append(self._keep_a_spare)
