@@ -10,6 +10,7 @@ EXAMPLE_5_5 = mcframe.Model.from_outcomes(
 
 
 @pytest.mark.parametrize("visit", ["initial", "first", "every"])
+@pytest.mark.slow
 def test_95_percent_intervals_cover_95_percent(visit):
     seeds, world = 200, mcframe.load_world("russell-4x3")
     runs = [

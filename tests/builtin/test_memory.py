@@ -52,6 +52,7 @@ def test_sarsa_lambda_against_its_pseudocode(average):
 @pytest.mark.parametrize(
     "asked", [{"algo": "reinforce"}, {"algo": "egreedy", "policy": "thompson"}]
 )
+@pytest.mark.slow
 def test_the_defaults_come_near_the_optimum(asked):
     assert mcframe.run("russell-4x3", **asked, steps=20_000_000).exact.start_gap < 0.05
 

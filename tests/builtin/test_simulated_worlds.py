@@ -11,5 +11,6 @@ def test_within_a_hundredth_of_the_optimum_on_a_fifth_of_the_default_budget(name
 
 
 @pytest.mark.parametrize(("name", "least"), [("mountain-car", -150), ("cart-pole", 475)])
+@pytest.mark.slow
 def test_the_binned_worlds_are_learned_with_no_flag(name, least):
     assert mcframe.run(name).estimate.reward >= least

@@ -7,6 +7,8 @@ import weakref
 from enum import IntEnum
 from pathlib import Path
 
+import pytest
+
 import mcframe
 from mcframe.plugin import Algorithm
 from mcframe.plugin.fingerprint import fingerprint
@@ -27,6 +29,7 @@ def mcframe_plugins():
 RUN = "run book-3x3 --plugin mine.py --algo constant --episodes 1 --json --no-exact"
 
 
+@pytest.mark.slow
 def test_the_cache_through_races_edits_and_damage(tmp_path):
     def run(cache="cache"):
         done = process(RUN, env={"MCFRAME_CACHE": cache})

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from mcframe._util import machine_code
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.pickling import dumps
@@ -85,6 +87,7 @@ def test_a_cached_helper_that_calls_itself_stays_cached_when_it_is_sent():
     assert pickle.loads(dumps(loaded(source).fib))(90) == 2880067194370816120
 
 
+@pytest.mark.slow
 def test_every_helper_compiles_and_is_found_in_the_cache():
     write_plugin_with_every_helper()
     command = "run book-3x3 --plugin mine.py --algo doubling --episodes 1 --json --no-exact"

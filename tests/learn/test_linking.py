@@ -28,6 +28,7 @@ def talkative(run):
     print("episode", run.episode, is_even(run.episode), np.convolve(np.ones(2), np.ones(2))[1])
 
 
+@pytest.mark.slow
 def test_a_plugin_may_print_call_in_a_circle_and_use_blas(capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("MCFRAME_CACHE", str(tmp_path))
     algo = Algorithm("talkative", talkative, visit=None, policy="greedy")

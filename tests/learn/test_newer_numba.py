@@ -36,6 +36,7 @@ def warnings_of_two_right_runs():
     return others
 
 
+@pytest.mark.slow
 def test_it_compiles_without_the_parts_that_only_save_time(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "mcframe.learn.compiler.deferred", None)
     monkeypatch.setitem(sys.modules, "mcframe.learn.compiler.numba_pipeline", None)
@@ -53,6 +54,7 @@ def test_it_interprets_if_a_needed_part_is_gone(monkeypatch):
     assert "runs as plain Python" in warning
 
 
+@pytest.mark.slow
 def test_it_interprets_if_the_machine_code_is_silently_wrong(monkeypatch):
     monkeypatch.setitem(primitives.HELPERS, folded_product, numba.njit(lambda a, b: a + b))
     [warning] = warnings_of_two_right_runs()

@@ -75,6 +75,7 @@ def test_an_edit_shows_in_a_file_that_is_read_in_play():
     assert digest(source) != before
 
 
+@pytest.mark.slow
 def test_a_scripts_environments_reach_two_jobs_and_are_known_again():
     Path("script.py").write_text(WALK + SCRIPT)
     for _ in range(2):

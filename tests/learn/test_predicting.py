@@ -124,6 +124,7 @@ def with_a_hidden_estimate(run):
     run.average(0, run.rewards[0] + (run.v[run.states[1]] if steps > 1 else 0.0))
 
 
+@pytest.mark.slow
 def test_only_a_real_use_of_estimates_costs_the_standard_errors():
     def errors(function):
         algo = Algorithm("x", function, control=False)

@@ -83,6 +83,7 @@ def boltzmann(q):
     return weights / weights.sum()
 
 
+@pytest.mark.slow
 def test_plugins_as_objects_with_numpy_and_helpers():
     def choose(probabilities, q, sharpness):
         probabilities[:] = boltzmann(sharpness * q)

@@ -96,6 +96,7 @@ def test_ctrl_c_shows_the_runs_that_ended():
 
 
 @posix
+@pytest.mark.slow
 def test_a_full_disk(cli):
     import resource
 
@@ -112,6 +113,7 @@ def test_a_full_disk(cli):
     )
 
 
+@pytest.mark.slow
 def test_two_commands_on_one_store(cli):
     unbroken = numbers(cli(f"{STUDY} --seeds 30 --json"))
     both = [started(f"{STUDY} --seeds 20 --seed {seed} --out a.db") for seed in (0, 10)]

@@ -71,6 +71,7 @@ def test_ctrl_c_shows_what_was_learned():
 
 
 @posix
+@pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_numbers(cli):
     command = "run frozen-lake --steps 3e8"
     unbroken = cli(f"{command} --json").json

@@ -96,6 +96,7 @@ def has_ended(pid):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.slow
 def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(cli, dask, monkeypatch):
     address, workers = dask[0](), [dask[1](), dask[1]()]
     Path("mine.py").write_text(PLUGIN)
@@ -217,6 +218,7 @@ def test_when_every_run_fails_so_does_the_command(jobs, cli):
     assert (done.status, "bad.py:6" in done.err, "1 / 0" in done.err) == (2, True, True), done.err
 
 
+@pytest.mark.slow
 def test_helpers_that_are_vectorized_or_cached_travel(cli):
     helpers = """
 import functools, numba

@@ -60,6 +60,7 @@ def wraps(run):
     ],
     ids=lambda value: getattr(getattr(value, "function", None), "__name__", ""),
 )
+@pytest.mark.slow
 def test_a_fault_is_found(plugin, claim):
     with pytest.raises(AssertionError, match=claim):
         check_plugin(plugin)

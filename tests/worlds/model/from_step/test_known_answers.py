@@ -63,6 +63,7 @@ def test_easy21_with_a_dealer_who_calls_himself():
     assert mcframe.solve(model).values @ model.start == pytest.approx(0.063076, abs=5e-7)
 
 
+@pytest.mark.slow
 def test_jacks_car_rental():
     @cache
     def poisson(mean, most):
