@@ -9,6 +9,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mcframe._util.errors import Refusal, reason_of
+from mcframe.messages import translatable
+
+EXISTS = translatable(
+    "{path} exists, and is left as it is. Choose another name, or delete it first."
+)
 
 
 def head(path: Path, size: int) -> bytes:
@@ -34,10 +39,7 @@ def check_destination(path: Path) -> None:
 def check_unused(path: Path) -> None:
     """For an output that looks like a user's own file, and so may replace nothing."""
     if path.is_file() and path.stat().st_size:
-        raise Refusal(
-            "{path} exists, and is left as it is. Choose another name, or delete it first.",
-            path=str(path),
-        )
+        raise Refusal(EXISTS, path=str(path))
     check_destination(path)
 
 

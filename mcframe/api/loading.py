@@ -31,7 +31,7 @@ ONE_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_
 
 def load_policy(source: PolicyLike, world: World) -> Floats:
     """From `"uniform"`, a function of the state, or any table that docs/tables.md lists."""
-    if isinstance(source, str) and source == "uniform":
+    if is_uniform(source):
         return uniform_policy(world.model)
     if callable(source):
         return from_function(source, world)
@@ -60,6 +60,11 @@ def load_q(source: QLike, world: World) -> float | Floats:
             found=str(source),
         )
     return _read(source, world, "q", _initial_q)
+
+
+def is_uniform(source: Any) -> bool:
+    """An array can't be compared with a word."""
+    return isinstance(source, str) and source == "uniform"
 
 
 def is_path(source: Any) -> bool:

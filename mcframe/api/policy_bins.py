@@ -34,7 +34,7 @@ def with_policy_bins(world: World, source: Any) -> World:
             return world
     if not any(cuts) or (known.bins and tuple(cuts) == known.bins.cuts):
         return world
-    return replace(world, model=with_bins(known, [*cuts]), warnings=())
+    return replace(world, model=with_bins(known, [*cuts]))
 
 
 def policy_cuts(source: Any) -> Sequence[Any]:

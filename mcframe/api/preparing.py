@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import load_policy, load_q
+from mcframe.api.loading import is_uniform, load_policy, load_q
 from mcframe.api.opening import MadeWorld, opened_log
 from mcframe.api.policy_bins import with_policy_bins
 from mcframe.api.rules import rules_for
@@ -35,11 +35,11 @@ def prepare(world: World, given: Given, registry: Registry) -> Job:
 
 def job_of(world: World, given: Given, registry: Registry) -> Job:
     tables = drop_none({name: given.get(name) for name in TABLES})
-    is_uniform = isinstance(policy := tables.get("initial_policy"), str) and policy == "uniform"
+    starts_uniform = is_uniform(tables.get("initial_policy"))
     if sampled_of(world):
         read, rules = rules_for(tables, world)
     else:
-        if is_uniform:
+        if starts_uniform:
             del tables["initial_policy"]
         read = {
             k: (load_q if k == "initial_q" else load_policy)(v, world) for k, v in tables.items()
@@ -51,7 +51,7 @@ def job_of(world: World, given: Given, registry: Registry) -> Job:
     }
     bins = None if given.get("bins") is None else bins_text(given["bins"])
     settings = resolve(
-        {**given, **read, "bins": bins, **({"initial_policy": None} if is_uniform else {})},
+        {**given, **read, "bins": bins, **({"initial_policy": None} if starts_uniform else {})},
         world,
         registry,
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.loading import as_result, is_path, load_policy, load_q
+from mcframe.api.loading import as_result, is_path, is_uniform, load_policy, load_q
 from mcframe.learn.settings import Rule
 from mcframe.results.acting import Actor, LogActor
 from mcframe.storage.tables.policies import read_policy_rows
@@ -35,7 +35,7 @@ def rules_for(
             read[name] = q = load_q(source, world)
             if isinstance(q, np.ndarray):
                 rules[name] = partial(_by_table, known, _rows(known, q), 0.0)
-        elif name != "initial_policy" or not (isinstance(source, str) and source == "uniform"):
+        elif name != "initial_policy" or not is_uniform(source):
             rules[name] = policy_rule(source, world)
             read[name] = _tabulated(rules[name], known)
         else:
@@ -45,7 +45,7 @@ def rules_for(
 
 def policy_rule(source: Any, world: World) -> Rule:
     known = _known(world)
-    if isinstance(source, str) and source == "uniform":
+    if is_uniform(source):
         return _uniform
     if callable(source):
         return partial(_by_function, source, known)

@@ -18,7 +18,7 @@ from mcframe.learn.watching import Played, WatchedSampler
 from mcframe.plugin.registry import Registry
 from mcframe.results.result import Result
 from mcframe.storage.logs.writing import LogWriter
-from mcframe.worlds.names import state_labels
+from mcframe.worlds.names import written_states
 from mcframe.worlds.world import World, logged_of
 
 LogPath = str | os.PathLike[str] | None
@@ -56,7 +56,7 @@ class WritingRunner(Runner):
         writer = LogWriter(self.log_path, has_probabilities=True)
         if writer.move:
             watcher.warn(writer.move)
-        labels = state_labels(world) or [f"s{n + 1}" for n in range(world.model.n_states)]
+        labels = written_states(world)
         catalog = learner.catalog if isinstance(learner, GrowingLearner) else None
 
         @cache

@@ -36,10 +36,7 @@ class Key(msgspec.Struct):
 
 def check_unused(folder: Path) -> None:
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-        raise Refusal(
-            "{path} exists, and is left as it is. Choose another name, or delete it first.",
-            path=str(folder),
-        )
+        raise Refusal(files.EXISTS, path=str(folder))
 
 
 def write_class(folder: Path, key: Key) -> None:

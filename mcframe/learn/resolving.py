@@ -58,7 +58,8 @@ def resolve(given: Given, world: World, registry: Registry) -> Settings:
     adaptive = _adaptive(asked, algo, setup)
     if (own_average := adaptive.pop("average")) and average == algo.average:
         average = own_average
-    if "optimism" not in given and (average != "recent" or (visit and visit.only_start)):
+    takes_first_steps = given.get("starts") == "paired" or (visit and visit.only_start)
+    if "optimism" not in given and (average != "recent" or takes_first_steps):
         adaptive["optimism"] = None
     if adaptive["starts"] == "paired" and visit and "visit" not in given:
         # Later steps have no rivals with the same luck, so their samples would only add noise.
@@ -166,8 +167,6 @@ def _adaptive(asked: Given, algo: Algorithm, setup: Setup) -> dict[str, Any]:
         own["focus"] = None
     if asked["visit"] is not None:
         own["starts"] = None
-    if asked["starts"] == "paired":
-        own["optimism"] = None
     return own | drop_none({name: asked[name] for name in own})
 
 

@@ -11,7 +11,7 @@ from mcframe.learn.job import Job
 from mcframe.play.driving import SteeredAgent
 from mcframe.storage.logs.writing import LogWriter
 from mcframe.storage.tables.policies import write_policy
-from mcframe.worlds.names import state_labels
+from mcframe.worlds.names import written_states
 from mcframe.worlds.world import World
 
 
@@ -35,7 +35,7 @@ def run_log(job: Job, steps: int) -> str:
 
 def driven_log(world: World, drives: Sequence[SteeredAgent]) -> str:
     """An episode that was left before its end is marked as cut."""
-    labels = state_labels(world) or [f"s{n + 1}" for n in range(world.model.n_states)]
+    labels = written_states(world)
 
     def write(path: Path) -> None:
         with LogWriter(path) as writer:

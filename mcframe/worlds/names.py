@@ -39,6 +39,11 @@ def state_labels(world: World) -> Sequence[Label]:
     return world.model.states or ()
 
 
+def written_states(world: World) -> Sequence[Label]:
+    """As the files that we write have them: by their labels, or else as s1, s2 and so on."""
+    return state_labels(world) or [f"s{n + 1}" for n in range(world.model.n_states)]
+
+
 def original_states(world: World) -> Sequence[Any]:
     """What a user's code calls each state: its observation, or the state as its author made it.
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
+from mcframe.api.loading import is_uniform
 from mcframe.api.logs.policies import LOGGED, table_of
 from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
 from mcframe.api.preparing import binned, job_of
@@ -59,7 +60,7 @@ def run_log(
 ) -> Result:
     """Learn from two thirds of the episodes, which the seed picks, and judge on the rest."""
     given = {name: value for name, value in drop_none(given).items() if value is not False}
-    if isinstance(given.get("initial_policy"), str) and given["initial_policy"] == "uniform":
+    if is_uniform(given.get("initial_policy")):
         del given["initial_policy"]
     if out:
         run_file.check_replaceable(out)

@@ -132,12 +132,18 @@ class Episode:
             t, state, fate = last
         self.n_steps, self.state, self.fate = t, state, fate
         self.clock.cut_episodes += fate != ENDS
-        earned = discounted = 0.0
+        earned = 0.0
         for step in range(t):
             earned += self.rewards[step]
-            discounted += self.discounts[min(step, len(self.discounts) - 1)] * self.rewards[step]
         self.totals.in_episode += earned
-        self.totals.total_return += discounted
+        self.totals.total_return += self.first_return()
+
+    def first_return(self) -> float:
+        """The discounted sum of its rewards."""
+        g = 0.0
+        for t in range(self.n_steps):
+            g += self.discounts[min(t, len(self.discounts) - 1)] * self.rewards[t]
+        return g
 
     def mark_samples(self) -> None:
         for t in range(self.n_marked):

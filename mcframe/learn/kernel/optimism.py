@@ -35,10 +35,8 @@ class Optimism:
     @not_inlined
     def close_episode(self) -> None:
         episode, policy, estimates = self.episode, self.policy, self.policy.estimates
-        g, last = 0.0, len(episode.discounts) - 1
-        for t in range(episode.n_steps):
-            g += episode.discounts[min(t, last)] * episode.rewards[t]
-        error, first = g - estimates.q[index(episode.pairs[0])], index(episode.states[0])
+        error = episode.first_return() - estimates.q[index(episode.pairs[0])]
+        first = index(episode.states[0])
         self.squares[first] += estimates.emphasis * error * error
         self.weights[first] += estimates.emphasis
         for t in range(episode.n_marked):

@@ -20,7 +20,14 @@ from mcframe.storage.tables.entries import NO_NUMBER, Entries, Table, shown
 from mcframe.storage.tables.sheets import Content, role_of
 from mcframe.worlds.model.model import Model
 from mcframe.worlds.model.reach import reachable
-from mcframe.worlds.names import Key, key_of, original_states, state_labels, state_name, state_names
+from mcframe.worlds.names import (
+    Key,
+    key_of,
+    original_states,
+    state_name,
+    state_names,
+    written_states,
+)
 from mcframe.worlds.policies import SLACK, checked_policy, uniform_policy
 from mcframe.worlds.world import World, model_of, on_exits
 
@@ -126,7 +133,7 @@ def policy_text(world: World, policy: Floats) -> str:
 
 
 def _state_columns(world: World) -> tuple[Sequence[str], list[tuple[Any, ...]]]:
-    labels = state_labels(world) or [f"s{n + 1}" for n in range(world.model.n_states)]
+    labels = written_states(world)
     cells = [label if isinstance(label, tuple) else (label,) for label in labels]
     width = max(map(len, cells))
     if world.grid and width > 2:
