@@ -1,48 +1,56 @@
 """Fuzzes one of our parsers: `python -m tests.fuzz TARGET -max_total_time=600`. It needs atheris.
 
-Any outcome but a result or an InputError is a fault. Saved files are mutated inside their
-containers too, since few random changes get past a checksum.
+Any outcome but a result or an InputError is a fault. The search goes on after one, and prints
+each shorter input that fails in the same place. Saved files are mutated inside their containers
+too, since few random changes get past a checksum.
 """
 
+import importlib
 import io
 import json
+import pkgutil
 import sqlite3
 import sys
 import tempfile
+import traceback
 import zipfile
 from contextlib import closing, suppress
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(
-    include=[
-        "mcframe.worlds",
-        "mcframe.storage",
-        "mcframe.study",
-        "mcframe.learn",
-        "mcframe.homework",
-        "mcframe_builtin",
-    ]
-):
+# Only what is imported here guides the search, and mcframe imports its parts as they are needed.
+with atheris.instrument_imports(include=["mcframe", "mcframe_builtin"]):
     import mcframe
-    from mcframe.homework import marking
+    from mcframe import homework, storage, worlds
     from mcframe_builtin import sources
+
+    for package in (homework, storage, worlds):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
+    from mcframe.plugin.parameters import Parameters
+    from mcframe.study.study_files import read_study, shipped_studies
 
 import numpy as np
 from rich.console import Console
 
 from mcframe.api.loading import load_policy
-from mcframe.plugin.parameters import Parameters
+from mcframe.homework import class_folder, marking
+from mcframe.homework.roster import folder_names, read_roster
+from mcframe.plugin.registry import installed
 from mcframe.report.outputs import show
-from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.language import compiler
 from mcframe.worlds.language import inventory as holdings
 from mcframe.worlds.language.parsing import parse_world, shipped_worlds
+from mcframe.worlds.sampled.bins import chosen_bins, parsed_bins
 from tests.builtin.samples import CASSANDRA, TRACKS
 
-KEPT = Path(__file__).parent / "promises" / "0.1"
+PROMISES = Path(__file__).parent / "promises"
+KEPT = PROMISES / "0.1"
+# The first byte of an input picks the file that the rest of it changes.
+RUNS = [KEPT / "model.run", *sorted(PROMISES.glob("0.[2-9]/*.run"))]
+STORES = sorted(PROMISES.glob("*/*.db"))
 SCRATCH = Path(tempfile.mkdtemp())
 WORLD = mcframe.load_world(KEPT / "all.world")
 UNMAPPED = mcframe.load_world("recycling-robot"), mcframe.load_world("gambler", changes="goal = 6")
@@ -89,12 +97,31 @@ def policy(data):
     for world in (WORLD, *UNMAPPED):
         with suppress(mcframe.InputError):
             load_policy(SCRATCH / "file", world)
-
-
-def frame(data):
-    (SCRATCH / "file").write_bytes(data)
-    frames.read_frame(SCRATCH / "file", 2**20)
     read_policy_rows(SCRATCH / "file")
+
+
+def log(data):
+    (SCRATCH / "file").write_bytes(data)
+    world = mcframe.load_world(f"log:{SCRATCH / 'file'}", gamma=0.9)
+    show(world, screen())
+    json.dumps(mcframe.evaluate(world, "logged").to_dict(), allow_nan=False)
+
+
+def roster(data):
+    """A class's names, or its key."""
+    (SCRATCH / class_folder.KEY).write_bytes(data)
+    with suppress(mcframe.InputError):
+        class_folder.read_key(SCRATCH)
+    (SCRATCH / "file").write_bytes(data)
+    folders = folder_names(read_roster(SCRATCH / "file"))
+    assert all(Path(name).name == name and len(name.encode()) < 256 for name in folders)
+
+
+def study(data):
+    (SCRATCH / "file").write_bytes(data)
+    # Those would load code.
+    if b"plugin" not in data and b"\\" not in data:
+        read_study(SCRATCH / "file", installed())
 
 
 def table(data):
@@ -132,6 +159,10 @@ def arrays(data):
 
 def setting(data):
     change = data.decode("utf-8", "surrogateescape")
+    with suppress(mcframe.InputError):
+        for seen in ([[0.5], [-1.25]], [[0.5, 1, 1e9], [2.0, "a", 1e9]]):
+            if bins := chosen_bins(parsed_bins(change), seen):
+                bins.label(bins.key(seen[0]))
     parameters = Parameters("world", [change], ())
     parameters.call(lambda a=1, b=0.5, c="", d=True, e=None: None)
     json.dumps([parameters.plain(), parameters.gamma(1)], allow_nan=False)
@@ -145,9 +176,9 @@ def shown():
 
 def run(data):
     """The first line names a member and the rest replaces it; any other input is the whole file."""
-    name, _, content = data.partition(b"\n")
+    name, _, content = data[1:].partition(b"\n")
     (SCRATCH / "file").write_bytes(data)
-    with zipfile.ZipFile(KEPT / "model.run") as sound:
+    with zipfile.ZipFile(RUNS[sum(data[:1]) % len(RUNS)]) as sound:
         if name.decode("latin-1") in sound.namelist():
             with zipfile.ZipFile(SCRATCH / "file", "w") as changed:
                 for member in sound.namelist():
@@ -160,13 +191,14 @@ def run(data):
 def store(data):
     """After r comes a run's outcome, and after v a variant's settings. Else it is the file."""
     update = {b"r": "UPDATE runs SET outcome = ?", b"v": "UPDATE variants SET settings = ?"}.get(
-        data[:1]
+        data[1:2]
     )
-    (SCRATCH / "file").write_bytes((KEPT / "study.db").read_bytes() if update else data)
+    sound = STORES[sum(data[:1]) % len(STORES)]
+    (SCRATCH / "file").write_bytes(sound.read_bytes() if update else data)
     if update:
         with closing(sqlite3.connect(SCRATCH / "file")) as connection, connection:
             connection.execute("PRAGMA synchronous = OFF")
-            connection.execute(f"{update} WHERE rowid = 1", [data[1:].decode("utf-8", "replace")])
+            connection.execute(f"{update} WHERE rowid = 1", [data[2:].decode("utf-8", "replace")])
     shown()
 
 
@@ -192,8 +224,22 @@ def seeds(target):
             b"d: false",
             b"e = [1, {2}]",
             b"gamma 1",
+            b"[0.5,1],null,6",
         ]
-    if target in ("policy", "frame"):
+    if target == "log":
+        return [
+            (PROMISES / "0.3" / "walks.csv").read_bytes()[:600].rpartition(b"\n")[0],
+            b'Episode;Step;State;Action;Reward\na;2026-01-02;"(1, x)";Go;0,5\na;2026-01-01;2;go;1',
+            b"state_1,state_2,action,reward,done\n0.5,a,1,2,0\n1.5,b,0,-1,1\n",
+            b'{"episode": 1, "state": [1, 2], "action": "a", "reward": 1, "truncated": true}\n' * 2,
+        ]
+    if target == "roster":
+        key = (PROMISES / "0.3" / "class" / "key.json").read_bytes()
+        return [key, b"student-1\nstudent-2\n", "sep=;\nID;姓;名\n1;学生;一\n".encode()]
+    if target == "study":
+        paths = (*shipped_studies().values(), PROMISES / "0.2" / "study.toml")
+        return [path.read_bytes() for path in paths]
+    if target == "policy":
         return [
             *((KEPT / name).read_bytes() for name in ("arrows.policy", "evaluate.json")),
             b"high search 0.8\nhigh wait\n* recharge\n",
@@ -206,28 +252,47 @@ def seeds(target):
         from tests.storage.tables.test_reading import FILES, written
 
         return [written(SCRATCH, file).read_bytes() for kind in FILES.values() for file in kind]
-    if target == "run":
-        with zipfile.ZipFile(KEPT / "model.run") as sound:
-            members = [name.encode() + b"\n" + sound.read(name) for name in sound.namelist()]
-        return [(KEPT / "model.run").read_bytes(), *members]
-    with closing(sqlite3.connect(KEPT / "study.db")) as connection:
+    return saved_seeds(RUNS, members) if target == "run" else saved_seeds(STORES, rows)
+
+
+def saved_seeds(paths, parts):
+    for number, path in enumerate(paths):
+        yield path.read_bytes()
+        yield from (bytes([number]) + part for part in parts(path))
+
+
+def members(path):
+    with zipfile.ZipFile(path) as sound:
+        return [name.encode() + b"\n" + sound.read(name) for name in sound.namelist()]
+
+
+def rows(path):
+    with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as connection:
         query = "SELECT 'r' || outcome FROM runs UNION SELECT 'v' || settings FROM variants"
-        return [
-            (KEPT / "study.db").read_bytes(),
-            *(row.encode() for [row] in connection.execute(query)),
-        ]
+        return [row.encode() for [row] in connection.execute(query)]
 
 
 if __name__ == "__main__":
-    targets = world, change, setting, policy, table, frame, track, cassandra, arrays, run, store
-    target = {f.__name__: f for f in targets}[sys.argv[1]]
+    kinds = world, change, setting, track, cassandra, arrays, log
+    others = policy, table, roster, study, run, store
+    target = {f.__name__: f for f in kinds + others}[sys.argv[1]]
+
+    shortest = {}
 
     def attempt(data):
-        with suppress(mcframe.InputError):
-            target(data)
+        try:
+            with suppress(mcframe.InputError):
+                target(data)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [frame for frame in frames if "mcframe" in frame.filename] or frames
+            place = f"{type(error).__name__} at {ours[-1].filename}:{ours[-1].lineno}"
+            if len(data) < shortest.get(place, sys.maxsize):
+                shortest[place] = len(data)
+                print(f"FAULT {place}: {error!s:.200}\n  {data!r}", flush=True)
 
     (corpus := SCRATCH / "corpus").mkdir()
     for number, seed in enumerate(seeds(sys.argv[1])):
         (corpus / str(number)).write_bytes(seed)
-    atheris.Setup([sys.argv[0], *sys.argv[2:], str(corpus)], attempt)
+    atheris.Setup([sys.argv[0], "-keep_seed=1", *sys.argv[2:], str(corpus)], attempt)
     atheris.Fuzz()
