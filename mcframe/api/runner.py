@@ -154,7 +154,7 @@ class Runner:
         context = RoundContext(result.world, whole, "visit" in self.record, learner.clock.episodes)
         return replace(result, trace=trace_of(rounds, context))
 
-    def grade(self, result: Result, grader: "Grader | Finding", with_causes: bool = True) -> Result:
+    def grade(self, result: Result, grader: "Grader | Finding") -> Result:
         """A prediction learns no policy to grade, so it gains only its regret."""
         from mcframe.judge.verdict import SAMPLED, judged
 
@@ -163,8 +163,7 @@ class Runner:
         if self.job.settings.target is not None:
             return replace(result, findings=Findings((), tuple(self.warnings)))
         last, is_hidden = result.history[-1], self.job.settings.no_model
-        with_causes = with_causes and not is_hidden
-        grade, verdict, notes = judged(last, self.job, self.learner, grader, with_causes)
+        grade, verdict, notes = judged(last, self.job, self.learner, grader)
         stop: tuple[Finding, ...] = ()
         is_withheld = isinstance(grader, Finding) and grader.code == "not-graded"
         if self._stopping and not is_withheld and result.stopped != "interrupted":

@@ -56,21 +56,23 @@ class Judgement(NamedTuple):
     notes: tuple[Finding, ...]
 
 
-def judged(
-    last: Snapshot, job: Job, learner: Learner, grader: Grader | Finding, with_causes: bool
-) -> Judgement:
+def graded(last: Snapshot, learner: Learner, grader: Grader) -> Grade:
+    if learner.settings.algo.learns_policy:
+        return stochastic_grade(grader.model, last.policy, grader.grade(last.greedy))
+    try:
+        return grader.grade(last.greedy, _last_epsilon(learner))
+    except UnboundedError:
+        return grader.grade(last.greedy)
+
+
+def judged(last: Snapshot, job: Job, learner: Learner, grader: Grader | Finding) -> Judgement:
     if isinstance(grader, Finding):
         return Judgement(None, (grader,), (*warnings(job),))
+    grade = graded(last, learner, grader)
     if job.settings.algo.learns_policy:
-        grade = stochastic_grade(grader.model, last.policy, grader.grade(last.greedy))
         return Judgement(grade, (*stochastic_verdict(job.world, grade),), (*warnings(job),))
-    epsilon = _last_epsilon(learner)
-    try:
-        grade = grader.grade(last.greedy, epsilon)
-    except UnboundedError:
-        grade = grader.grade(last.greedy)
-    losses = grader.losses(last.greedy)
-    is_explained = with_causes and grade.wrong_action.any()
+    epsilon, losses = _last_epsilon(learner), grader.losses(last.greedy)
+    is_explained = grade.wrong_action.any() and not job.settings.no_model
     close = near_ties(last, job.settings.average, grader) if is_explained else None
     verdict = [*_verdict(job.world, grade, losses, close, job.settings.algo.exploring_starts)]
     if grade.soft_gap is not None and grade.soft_gap < np.inf:

@@ -272,4 +272,4 @@ class Learner:
                 self.tables[key] = new_table(table, layout.shape, settings.length + settings.tail)
             tables[table.name] = self.tables[key]
         options = self.settings.options.get(plugin, {})
-        return bind(plugin.function, plugin.inputs, {**options, **tables})
+        return bind(plugin, {**options, **tables})

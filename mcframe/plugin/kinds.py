@@ -8,6 +8,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -55,8 +56,13 @@ class Plugin:
             )
         self._check_parameters([*self.inputs, *declared])
 
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """What its function asks for."""
+        return tuple(inspect.signature(self.function).parameters)
+
     def _check_parameters(self, offered: list[str]) -> None:
-        for name in inspect.signature(self.function).parameters:
+        for name in self.parameters:
             if name not in offered:
                 raise PluginError(
                     "The function of {plugin} asks for `{name}`, which is none of {offered}. "

@@ -20,7 +20,7 @@ from mcframe.messages import Message, languages
 from mcframe.plugin.fingerprint import fingerprint
 from mcframe.plugin.kinds import described
 from mcframe.results import fields
-from mcframe.results.result import Result, thinned
+from mcframe.results.result import Result, thinned, with_regret
 from mcframe.storage import run_file
 from mcframe.storage.database import Trial
 from mcframe.study.answers import Answer, Unknown, answer_for
@@ -132,11 +132,17 @@ def _trial(
         outcome |= {"estimate": fields.estimate(result.estimate)} if result.estimate else {}
         outcome |= {"grade_withheld": True} if batch.exact is False else {}
     elif exact.grader:
+        from mcframe.judge.verdict import graded
+
         gaps = _gaps(job, result, shots, exact.grader)
-        result = runner.grade(result, exact.grader, with_causes=is_sample)
+        grade = graded(result.history[-1], runner.learner, exact.grader)
+        if is_sample:
+            result = runner.grade(result, exact.grader)
+        elif metrics:
+            result = with_regret(result, exact.v)
         settled = np.flatnonzero(gaps).max(initial=-1) + 1
         outcome |= {
-            "exact": result.exact and fields.grade(result.exact),
+            "exact": fields.grade(grade),
             "optimal": bool(gaps[-1] == 0),
             "steps_to_optimal": curve["steps"][settled] if gaps[-1] == 0 else None,
             "curve": curve | {"gap": fields.numbers(gaps)},

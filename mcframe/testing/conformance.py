@@ -137,7 +137,7 @@ class _Suite:
         for q, samples, progress in product(rows, (0, 1, 10**6), (0.0, 0.5, 1.0)):
             row, visits = np.zeros(len(q)), read_only(np.full(len(q), samples))
             tables = {t.name: new_table(t, (1, len(q)), SHORT) for t in policy.tables}
-            rule = bind(policy.function, policy.inputs, {**settings.options[policy], **tables})
+            rule = bind(policy, {**settings.options[policy], **tables})
             given = {"q": q, "visits": samples, "progress": progress}
             try:
                 with np.errstate(all="ignore"):

@@ -13,6 +13,7 @@ from mcframe.messages import words
 from mcframe.plugin import Metric
 from mcframe.plugin.pickling import dumps
 from mcframe.plugin.registry import Registry
+from mcframe.results.result import with_regret
 from mcframe.study.answers import Answer, Unknown, answer_for
 from mcframe.study.metrics import Asked, asked_for, sealed
 from mcframe.testing.tiny import ROUGH
@@ -27,9 +28,9 @@ def metric_claims(metric: Metric, registry: Registry) -> tuple[Claims, Claims]:
     @cache
     def run() -> tuple[list[Snapshot], Answer | Unknown]:
         job = prepare(load_world(ROUGH), {"steps": 2000, "length": 10, "interpret": True}, registry)
-        result, exact = (runner := Runner(job)).learn(Watcher()), answer_for(job, True)
+        result, exact = Runner(job).learn(Watcher()), answer_for(job, True)
         if isinstance(exact, Answer) and exact.grader:
-            result = runner.grade(result, exact.grader, with_causes=False)
+            result = with_regret(result, exact.v)
         return [*map(sealed, result.history)], exact
 
     def repeats() -> None:

@@ -5,6 +5,7 @@ shared. Another object is a pointer. Functions, strings and None are compiled in
 """
 
 import hashlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,25 +37,34 @@ class Pointer(NamedTuple):
 
 class Constant(NamedTuple):
     value: Any
+    fingerprint: str
 
 
 Field = Number | Array | Pointer | Constant
+# A field's class and its parts, which are quicker to make than the field.
+Place = tuple[Any, ...]
 
 
 class Layout:
     """Which 64-bit word holds each attribute. Layouts of one `name` compile to the same code."""
 
-    def __init__(self, owner: type, fields: dict[str, Field], n_words: int) -> None:
-        self.owner = owner
-        self.fields = fields
-        self.n_words = n_words
-        # As plain tuples, which are quick to write out: a study does this for every seed.
-        parts = [fingerprint(f.value) if type(f) is Constant else (*f,) for f in fields.values()]
-        digest = hashlib.sha256(repr((owner.__module__, owner.__name__, *fields, parts)).encode())
+    def __init__(
+        self, owner: type, names: tuple[str, ...], places: tuple[Place, ...], n_words: int
+    ) -> None:
+        self.owner, self.n_words = owner, n_words
+        self.fields: dict[str, Field] = {
+            name: kind(*parts) for name, (kind, *parts) in zip(names, places, strict=True)
+        }
+        parts = [place[-1] if place[0] is Constant else place[1:] for place in places]
+        digest = hashlib.sha256(repr((owner.__module__, owner.__name__, names, parts)).encode())
         self.name = digest.hexdigest()[:24]
 
     def __repr__(self) -> str:
         return self.name
+
+
+# A study lays out the same objects for every seed.
+_layout = lru_cache(maxsize=256)(Layout)
 
 
 class Struct:
@@ -93,26 +103,27 @@ class Struct:
         """Its first word and its layout. Until the array is made, pointers count from its start."""
         if id(source) not in self._placed:
             attributes, words = vars(source), list[int]()
-            fields = {name: self._place(value, words) for name, value in attributes.items()}
-            self._placed[id(source)] = len(self._image), Layout(type(source), fields, len(words))
+            places = [self._place(value, words) for value in attributes.values()]
+            layout = _layout(type(source), (*attributes,), (*places,), len(words))
+            self._placed[id(source)] = len(self._image), layout
             self._image += words
             self.objects.append(attributes)
         return self._placed[id(source)]
 
-    def _place(self, value: object, words: list[int]) -> Field:
+    def _place(self, value: object, words: list[int]) -> Place:
         word, kind = len(words), type(value)
         if kind in (int, float, bool):
             words.append(0)
-            return Number(word, kind)
+            return Number, word, kind
         if isinstance(value, np.ndarray):
             flags = value.flags
             stride = value.itemsize if flags.c_contiguous else value.strides[-1]
             if value.ndim == 2 and len(value) > 1 and value.strides[0] != stride * value.shape[1]:
                 raise TypeError("Compiled code needs evenly spaced elements.")
             words += [value.ctypes.data, *value.shape]
-            return Array(word, value.dtype.str, stride, value.ndim, flags.writeable)
+            return Array, word, value.dtype.str, stride, value.ndim, flags.writeable
         if value is None or isinstance(value, str) or callable(value):
-            return Constant(value)
+            return Constant, value, fingerprint(value)
         first, target = self._lay_out(value)
         words.append(WORD * first)
-        return Pointer(word, target)
+        return Pointer, word, target

@@ -1,9 +1,10 @@
 """A plugin's function, joined to the options and tables that it asks for by name."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
+
+from mcframe.plugin.kinds import Plugin
 
 OWN = "own_"
 
@@ -19,13 +20,10 @@ class Bound:
         vars(self).update({OWN + name: value for name, value in own.items()})
 
 
-def bind(
-    function: Callable[..., None], offered: tuple[str, ...], own: Mapping[str, object]
-) -> Bound:
-    wanted = tuple(inspect.signature(function).parameters)
-    own = {name: own[name] for name in wanted if name in own}
-    arguments = tuple(f"self.{OWN}{name}" if name in own else name for name in wanted)
-    return _caller(offered, arguments)(function, own)
+def bind(plugin: Plugin, own: Mapping[str, object]) -> Bound:
+    own = {name: own[name] for name in plugin.parameters if name in own}
+    arguments = tuple(f"self.{OWN}{name}" if name in own else name for name in plugin.parameters)
+    return _caller(plugin.inputs, arguments)(plugin.function, own)
 
 
 @cache
