@@ -34,7 +34,7 @@ with atheris.instrument_imports(include=["mcframe", "mcframe_builtin"]):
 import numpy as np
 from rich.console import Console
 
-from mcframe.api.loading import load_policy
+from mcframe.api.policies.loading import load_policy
 from mcframe.homework import class_folder, marking
 from mcframe.homework.roster import folder_names, read_roster
 from mcframe.plugin.registry import installed

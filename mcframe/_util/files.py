@@ -36,6 +36,20 @@ def check_destination(path: Path) -> None:
         pass
 
 
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise Refusal(
+            "Can't write {path}: its name must end in {suffixes:or}.",
+            path=str(path),
+            suffixes=suffixes,
+        )
+
+
+def check_apart(out: str | os.PathLike[str] | None, *others: str | os.PathLike[str] | None) -> None:
+    if out and Path(out).resolve() in [Path(path).resolve() for path in others if path]:
+        raise Refusal("--out needs a file of its own.")
+
+
 def check_unused(path: Path) -> None:
     """For an output that looks like a user's own file, and so may replace nothing."""
     if path.is_file() and path.stat().st_size:

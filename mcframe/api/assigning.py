@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import in_file
 from mcframe.api.opening import WorldLike, load_world
+from mcframe.api.policies.loading import in_file
 from mcframe.homework.class_folder import Key, Student, check_unused, write_class
 from mcframe.homework.roster import folder_names, read_roster
 from mcframe.homework.shuffling import shuffled_worlds

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import PolicyLike, as_result, load_policy
 from mcframe.api.opening import WorldLike, load_world
+from mcframe.api.policies.loading import PolicyLike, as_result, load_policy
 from mcframe.api.runner import Runner
-from mcframe.api.runners import LogPath, playing_runner
+from mcframe.api.running import LogPath, playing_runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.predicting import EPSILON, MONTE_CARLO, TARGETS_EPSILON
 from mcframe.learn.settings import DECLARED, Given, checked, drop_none, keywords
@@ -81,6 +81,7 @@ def evaluate(
     """
     # Here `policy` is the one to evaluate, not the setting of a run.
     given = keywords(locals() | {"policy": None, "no_model": no_model or None})
+    policy = as_result(policy) or policy
     gamma = gamma if isinstance(world, World) else gamma_for(policy, gamma, changes)
     opened = load_world(world, gamma=gamma, changes=changes)
     found = evaluate_in(opened, policy, epsilon, given, installed(), Watcher(), against, log_to)
@@ -93,7 +94,7 @@ def gamma_for(
     """A run's policy was made for the run's γ, so that is used unless another is given."""
     if gamma is not None or "gamma" in str(changes):
         return gamma
-    return result.gamma if (result := as_result(policy)) else None
+    return policy.gamma if isinstance(policy, Result) else None
 
 
 def evaluate_in(

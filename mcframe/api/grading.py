@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.loading import PolicyLike, in_file, is_path, load_policy
 from mcframe.api.opening import WorldLike, load_world, opened_log
+from mcframe.api.policies.loading import PolicyLike, in_file, is_path, load_policy
 from mcframe.api.recording import finish_episodes
 from mcframe.homework import class_folder
 from mcframe.homework.mark import Mark, Marks

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from mcframe._util import files
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import in_file, is_path
+from mcframe.api.policies.loading import in_file, is_path
 from mcframe.messages import Message, suggestion, translatable, translated
 from mcframe.plugin import WorldSource
 from mcframe.plugin.faults import asking

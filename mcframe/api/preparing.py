@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import is_uniform, load_policy, load_q
 from mcframe.api.opening import MadeWorld, opened_log
-from mcframe.api.policy_bins import with_policy_bins
-from mcframe.api.rules import rules_for
+from mcframe.api.policies.bins import with_policy_bins
+from mcframe.api.policies.loading import is_uniform, load_policy, load_q
+from mcframe.api.policies.rules import rules_for
 from mcframe.learn.job import Job
 from mcframe.learn.predicting import target_of, with_target
 from mcframe.learn.resolving import resolve

@@ -11,7 +11,6 @@ from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.opening import WorldLike, open_world, runs_code
 from mcframe.api.preparing import prepare
 from mcframe.api.runner import Runner
-from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.learn.arrangement import Arrangement
 from mcframe.learn.checkpoint import STATE_DOES_NOT_FIT, load_state
 from mcframe.learn.driver import next_mark
@@ -58,7 +57,7 @@ def resumed(
     if named is not None and (named != world.name if is_named else not sampled_of(world)):
         raise Refusal(RESUME_TAKES_NO_SETTINGS)
     try:
-        if isinstance(result.estimate, LoggedEstimate):
+        if result._is_from_log:
             raise Refusal("it learned from a log, and holds none of its rows. Run it anew.")
         for role in saved.keys() & ROLES.values():
             if all(plugin.name != saved[role] for plugin in registry.learners):

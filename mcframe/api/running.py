@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from mcframe._util.errors import Refusal
-from mcframe._util.files import check_unused
-from mcframe.api.loading import PolicyLike, QLike
+from mcframe._util.files import check_apart
+from mcframe.api.logs.writing import WritingRunner
 from mcframe.api.opening import WorldLike, load_world
+from mcframe.api.policies.loading import PolicyLike, QLike
+from mcframe.api.preparing import prepare
 from mcframe.api.resuming import resumed
-from mcframe.api.runners import LogPath, new_runner
+from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
-from mcframe.learn.settings import drop_none, keywords
+from mcframe.learn.settings import Given, drop_none, keywords
 from mcframe.plugin import Algorithm, PolicyType, VisitStrategy
 from mcframe.plugin.kinds import Plugin
-from mcframe.plugin.registry import installed
+from mcframe.plugin.registry import Registry, installed
 from mcframe.results.result import Result, unless_interrupted
-from mcframe.storage.tables.policies import write_policy
+from mcframe.storage.tables.policies import check_policy_path, write_policy
 from mcframe.worlds.process import Label
+from mcframe.worlds.world import World, logged_of
+
+LogPath = str | os.PathLike[str] | None
 
 
 def run(
@@ -67,9 +72,8 @@ def run(
     )
     opened = load_world(world, gamma=gamma, changes=changes)
     if policy_out is not None:
-        check_unused(Path(policy_out))
-        if out is not None and Path(out).resolve() == Path(policy_out).resolve():
-            raise Refusal("--out needs a file of its own.")
+        check_policy_path(Path(policy_out))
+        check_apart(out, policy_out)
     runner = new_runner(opened, given, installed(), None if out is None else Path(out), log_to)
     result = runner.run(Watcher(), exact, 0 if trace == "whole" else trace, trace == "whole")
     if policy_out is not None:
@@ -96,3 +100,40 @@ def resume(
         Watcher(), exact
     )
     return unless_interrupted(result, result.stopped == "interrupted")
+
+
+def new_runner(
+    world: World, given: Given, registry: Registry, out: Path | None = None, log_to: LogPath = None
+) -> "Runner | LogRunner":
+    if logged_of(world) and log_to is None:
+        return LogRunner(world, given, registry, out)
+    return playing_runner(world, given, registry, out, log_to)
+
+
+def playing_runner(
+    world: World, given: Given, registry: Registry, out: Path | None = None, log_to: LogPath = None
+) -> Runner:
+    if log_to is None:
+        return Runner(prepare(world, given, registry), out)
+    # Writing takes longer than learning does, even in Python.
+    job = prepare(world, {**given, "interpret": True}, registry)
+    if not (given.get("steps") or given.get("episodes")):
+        raise Refusal("--log-to writes a row for each step, so it needs --steps or --episodes.")
+    return WritingRunner(job, Path(log_to), out)
+
+
+@dataclass
+class LogRunner:
+    world: World
+    given: Given
+    registry: Registry
+    out: Path | None
+
+    def run(
+        self, watcher: Watcher, exact: bool | None, trace: int = 0, whole: bool = False
+    ) -> Result:
+        # scipy takes long to import.
+        from mcframe.api.logs.running import run_log
+
+        given = {**self.given, "trace": trace or whole or None}
+        return run_log(self.world, given, self.registry, watcher, self.out, exact)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Floats
-from mcframe.api.loading import PolicyLike, load_policy
-from mcframe.api.policy_bins import with_policy_bins
+from mcframe.api.policies.bins import with_policy_bins
+from mcframe.api.policies.loading import PolicyLike, load_policy
+from mcframe.api.policies.rules import policy_rule
 from mcframe.api.preparing import binned
-from mcframe.api.rules import policy_rule
 from mcframe.judge.exact.policy_values import evaluate_policy
 from mcframe.judge.exact.time_limits import beside_estimate, reward_within_limit
 from mcframe.judge.sampled import wording

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from mcframe.api.evaluating import evaluate_in, gamma_for
+from mcframe.api.policies.loading import as_result
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.flags import flag, text
 from mcframe.cli.progress import ProgressBar
@@ -58,10 +59,11 @@ def evaluate(
     output.check_files(plot, html=html)
     given |= drop_none({"algo": algo, "episodes": episodes})
     given = run_flags.with_options(given, option, context.obj)
-    opened = flags.open_world(context, world, gamma_for(policy, gamma, changes or ()), changes)
+    source = as_result(policy) or policy
+    opened = flags.open_world(context, world, gamma_for(source, gamma, changes or ()), changes)
     with ProgressBar() as bar:
         found = evaluate_in(
-            opened, policy, epsilon or 0.0, given, context.obj, bar, against, log_to
+            opened, source, epsilon or 0.0, given, context.obj, bar, against, log_to
         )
     output.present(found, json, plot=plot, html=html, paths=paths, q=q)
     if found.stopped == "interrupted":

@@ -7,10 +7,10 @@ from typing import Any
 
 from rich.console import Console
 
-from mcframe._util.errors import Refusal
+from mcframe._util.files import check_apart
 from mcframe.messages import words
 from mcframe.report.contents.extras import Asked, sample_paths
-from mcframe.report.destinations import check_output, check_picture, check_policy_table
+from mcframe.report.destinations import check_output, check_picture
 from mcframe.report.terminal.screen import say_whole
 from mcframe.results.sweep import Sweep
 
@@ -92,6 +92,7 @@ def check_files(
     if html:
         check_output(html, (".html", ".htm"))
     if policy:
-        check_policy_table(policy)
-    if out and out.resolve() in [path.resolve() for path in (plot, csv, html, policy) if path]:
-        raise Refusal("--out needs a file of its own.")
+        from mcframe.storage.tables.policies import check_policy_path
+
+        check_policy_path(policy)
+    check_apart(out, plot, csv, html, policy)

@@ -6,7 +6,7 @@ import typer
 from mcframe._util.errors import Refusal
 from mcframe.api.resuming import RESUME_TAKES_NO_SETTINGS, resumed
 from mcframe.api.runner import TRACE, TRACED, Runner
-from mcframe.api.runners import LogRunner, new_runner
+from mcframe.api.running import LogRunner, new_runner
 from mcframe.cli import flags, output, run_flags
 from mcframe.cli.progress import ProgressBar
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mcframe.api.runners import WritingRunner
+from mcframe.api.logs.writing import WritingRunner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.job import Job
 from mcframe.play.driving import SteeredAgent
@@ -26,9 +26,7 @@ def run_log(job: Job, steps: int) -> str:
 
     def write(path: Path) -> None:
         settings = replace(job.settings, interpret=True, stop_at=steps)
-        runner = WritingRunner(replace(job, settings=settings))
-        runner.log_path = path
-        runner.learn(Watcher(), with_history=False)
+        WritingRunner(replace(job, settings=settings), path).learn(Watcher(), with_history=False)
 
     return _text(write)
 

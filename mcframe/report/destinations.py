@@ -37,12 +37,7 @@ def check_picture(path: Path, can_move: bool = False) -> None:
 
 
 def check_output(path: Path, suffixes: tuple[str, ...]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise Refusal(
-            "Can't write {path}: its name must end in {suffixes:or}.",
-            path=str(path),
-            suffixes=suffixes,
-        )
+    files.check_suffix(path, suffixes)
     files.check_destination(path)
     if is_saved_run(path) or is_database(path):
         raise Refusal(
@@ -50,12 +45,6 @@ def check_output(path: Path, suffixes: tuple[str, ...]) -> None:
         )
     if path.exists() and path.stat().st_size and not is_own_output(path):
         raise not_ours(path)
-
-
-def check_policy_table(path: Path) -> None:
-    """A policy that we wrote looks like a user's own, and may be an input, so none is replaced."""
-    files.check_unused(path)
-    check_output(path, (".csv",))
 
 
 def is_own_output(path: Path) -> bool:

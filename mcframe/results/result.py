@@ -131,8 +131,12 @@ class Result(Pictured, fields.OfWorld):
             vars(self)["_actor"] = self._new_actor(code)
         return vars(self)["_actor"](state, mask)
 
+    @property
+    def _is_from_log(self) -> bool:
+        return isinstance(self.estimate, LoggedEstimate)
+
     def _new_actor(self, code: object) -> Actor:
-        if isinstance(self.estimate, LoggedEstimate):
+        if self._is_from_log:
             return LogActor(self.world, self.history[-1], code, self.settings["seed"])
         return Actor(self.world, self.history[-1], code)
 
@@ -142,7 +146,7 @@ class Result(Pictured, fields.OfWorld):
 
         A run on a log follows `policy`, which is stochastic where it keeps to the logged one.
         """
-        if isinstance(self.estimate, LoggedEstimate):
+        if self._is_from_log:
             return self.policy
         return one_hot(self.greedy, self.q.shape[1]).astype(np.float64)
 

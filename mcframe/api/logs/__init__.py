@@ -1,1 +1,1 @@
-"""`evaluate` and `run` on a log."""
+"""`evaluate` and `run` on a log, and a run that writes one."""

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.logs.policies import is_logged_policy, policy_table, table_of
 from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
-from mcframe.api.policy_bins import policy_cuts
+from mcframe.api.policies.bins import policy_cuts
+from mcframe.api.policies.logged import is_logged_policy, policy_table, table_of
 from mcframe.api.preparing import binned
 from mcframe.judge.logged.means import visit_means
 from mcframe.judge.logged.model import LogModel, Values

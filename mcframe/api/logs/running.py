@@ -9,9 +9,9 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
-from mcframe.api.loading import is_uniform
-from mcframe.api.logs.policies import LOGGED, table_of
 from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
+from mcframe.api.policies.loading import is_uniform
+from mcframe.api.policies.logged import LOGGED, table_of
 from mcframe.api.preparing import binned, job_of
 from mcframe.judge.logged.held_out import SAFE, LoggedEstimate, pooled
 from mcframe.judge.logged.improving import safely_improved

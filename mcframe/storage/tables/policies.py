@@ -109,6 +109,12 @@ def _outcomes(model: Model, pair: int) -> tuple[Any, ...]:
     return tuple(sorted(outcome for outcome in outcomes if outcome[0]))
 
 
+def check_policy_path(path: Path) -> None:
+    """A policy that we wrote looks like a user's own, and may be an input, so none is replaced."""
+    files.check_unused(path)
+    files.check_suffix(path, (".csv",))
+
+
 def write_policy(path: Path, world: World, policy: Floats) -> None:
     # The run itself may have written there since it began, as --log-to does.
     files.check_unused(path)

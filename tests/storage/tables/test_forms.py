@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import mcframe
-from mcframe.api.loading import load_policy, load_q
+from mcframe.api.policies.loading import load_policy, load_q
 from mcframe.storage.tables.policies import read_policy_rows, write_policy
 from mcframe.worlds.names import Names, key_of, original_states, state_labels
 from mcframe.worlds.process import Process

@@ -12,9 +12,9 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal
 from mcframe._util.npy import read_array
-from mcframe.api.loading import as_result, is_path, load_policy
 from mcframe.api.logs.shared import log_of
-from mcframe.api.rules import asked
+from mcframe.api.policies.loading import as_result, is_path, load_policy
+from mcframe.api.policies.rules import asked
 from mcframe.judge.logged.weights import logged_policy
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows

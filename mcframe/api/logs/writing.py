@@ -1,7 +1,5 @@
-"""Which runner a run gets: the usual one, one that also writes a log, or one that reads a log."""
+"""A run that writes its episodes to a log."""
 
-import os
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,47 +7,24 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.preparing import prepare
 from mcframe.api.runner import Runner
 from mcframe.learn.driver import Watcher
 from mcframe.learn.growing import GrowingLearner
-from mcframe.learn.settings import Given
+from mcframe.learn.job import Job
 from mcframe.learn.watching import Played, WatchedSampler
-from mcframe.plugin.registry import Registry
 from mcframe.results.result import Result
 from mcframe.storage.logs.writing import LogWriter
 from mcframe.worlds.names import written_states
-from mcframe.worlds.world import World, logged_of
-
-LogPath = str | os.PathLike[str] | None
-
-
-def new_runner(
-    world: World, given: Given, registry: Registry, out: Path | None = None, log_to: LogPath = None
-) -> "Runner | LogRunner":
-    if logged_of(world) and log_to is None:
-        return LogRunner(world, given, registry, out)
-    return playing_runner(world, given, registry, out, log_to)
-
-
-def playing_runner(
-    world: World, given: Given, registry: Registry, out: Path | None = None, log_to: LogPath = None
-) -> Runner:
-    if log_to is None:
-        return Runner(prepare(world, given, registry), out)
-    # Writing takes longer than learning does, even in Python, where a run can be watched.
-    job = prepare(world, {**given, "interpret": True}, registry)
-    if not (given.get("steps") or given.get("episodes")):
-        raise Refusal("--log-to writes a row for each step, so it needs --steps or --episodes.")
-    if out and out.resolve() == Path(log_to).resolve():
-        raise Refusal("--log-to and --out need different files.")
-    runner = WritingRunner(job, out)
-    runner.log_path = log_to
-    return runner
 
 
 class WritingRunner(Runner):
-    log_path: str | os.PathLike[str]
+    """Its job must be interpreted: only in Python can a run be watched."""
+
+    def __init__(self, job: Job, log_path: Path, out: Path | None = None) -> None:
+        if out and out.resolve() == log_path.resolve():
+            raise Refusal("--log-to and --out need different files.")
+        super().__init__(job, out)
+        self.log_path = log_path
 
     def learn(self, watcher: Watcher, *arguments: Any, **keywords: Any) -> Result:
         learner, world = self.learner, self.job.world
@@ -94,20 +69,3 @@ class WritingRunner(Runner):
                 return super().learn(watcher, *arguments, **keywords)
             finally:
                 watched.finish()
-
-
-@dataclass
-class LogRunner:
-    world: World
-    given: Given
-    registry: Registry
-    out: Path | None
-
-    def run(
-        self, watcher: Watcher, exact: bool | None, trace: int = 0, whole: bool = False
-    ) -> Result:
-        # scipy takes long to import.
-        from mcframe.api.logs.running import run_log
-
-        given = {**self.given, "trace": trace or whole or None}
-        return run_log(self.world, given, self.registry, watcher, self.out, exact)

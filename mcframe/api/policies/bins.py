@@ -10,7 +10,7 @@ from typing import Any
 
 from mcframe._util.errors import InputError
 from mcframe._util.numbers import parse_number
-from mcframe.api.loading import as_result, is_path
+from mcframe.api.policies.loading import as_result, is_path
 from mcframe.results.result import Result
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.sampled.pilot import is_complete, with_bins

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe._util.numbers import parse_number
-from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.plugin import Option
 from mcframe.results.result import Result
 from mcframe.storage import run_file
@@ -35,7 +34,7 @@ def load_policy(source: PolicyLike, world: World) -> Floats:
         return uniform_policy(world.model)
     if callable(source):
         return from_function(source, world)
-    if (result := as_result(source)) and isinstance(result.estimate, LoggedEstimate):
+    if (result := as_result(source)) and result._is_from_log:
         # A log may lack some states and actions, or call them by their numbers.
         text = policy_text(result.world, result.policy)
         return _read(text, world, "policy", partial(whole_policy, or_first=True))

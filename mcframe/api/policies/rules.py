@@ -11,7 +11,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
-from mcframe.api.loading import as_result, is_path, is_uniform, load_policy, load_q
+from mcframe.api.policies.loading import as_result, is_path, is_uniform, load_policy, load_q
 from mcframe.learn.settings import Rule
 from mcframe.results.acting import Actor, LogActor
 from mcframe.storage.tables.policies import read_policy_rows
