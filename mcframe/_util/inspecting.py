@@ -6,10 +6,11 @@ import importlib.util
 import inspect
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, EnumType
 from functools import cache, cached_property, partial
+from itertools import islice
 from types import (
     BuiltinMethodType,
     CodeType,
@@ -25,6 +26,7 @@ import numpy as np
 LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names} - {"__main__"}
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+MOST_SEARCHED = 50_000
 Memoized = type(cache(len))
 # The attributes that say what each of these does.
 HOLDERS = {
@@ -63,6 +65,17 @@ def walk(root: object) -> Iterator[object]:
             if type(value) is _Members or not isinstance(value, tuple | frozenset | MethodType):
                 seen[key] = len(seen), value
             waiting += reversed(_parts(value))
+
+
+def generators_in(functions: Iterable[object]) -> Iterator[Any]:
+    """Those with a state that the functions can reach. Of numpy's, the part that holds it."""
+    for leaf in islice(walk(list(functions)), MOST_SEARCHED):
+        if isinstance(leaf, np.random.Generator):
+            yield leaf.bit_generator
+        elif isinstance(leaf, np.random.RandomState):
+            yield leaf._bit_generator
+        elif isinstance(leaf, random.Random) and not isinstance(leaf, random.SystemRandom):
+            yield leaf
 
 
 def is_library(module: str) -> bool:

@@ -142,12 +142,14 @@ def evaluate_in(
     else:
         episodes = checked("episodes", given.get("episodes"))
         trials = starts.Trials(chosen["seed"], episodes, not given.get("interpret"))
-        returns, table = trials.played(judged, followed)
+        returns, table, notes = trials.played(judged, followed)
         others = None
         if against is not None:
             theirs = starts.with_starts_of(judged, starts.world_for(against, world, bins))
-            others = trials.played(theirs, starts.followed(against, theirs))[0]
-        evaluation = starts.by_episodes(replace(evaluation, policy=table), judged, returns, others)
+            others, _, more = trials.played(theirs, starts.followed(against, theirs))
+            notes += more
+        evaluation = replace(evaluation, policy=table)
+        evaluation = starts.by_episodes(evaluation, judged, returns, others, notes)
     return _with_estimates(evaluation, runner, result) if has_estimates else evaluation
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +54,14 @@ def grade(
     """The `Mark` of action values, state values or a policy: an array, DataFrame, dict or file.
 
     `log` has the episodes that it was made of: a file, a DataFrame, a `Log`, or lists of (state,
-    action, reward). A folder, or a list of files and folders, gives `Marks`.
+    action, reward). A folder, or a list of files and folders, gives `Marks`. There a table with
+    `episodes.csv` beside it needs no `log`.
     The keywords are the flags of `mcframe grade`.
     """
     world = load_world(world, gamma=gamma, changes=changes)
-    if log is None and (given or visit or algo):
+    files = submissions([table] if is_path(table) else table) if _is_class(table) else []
+    logs = {file.parent: file for file in files if log is None and class_folder.is_log(file)}
+    if log is None and not logs and (given or visit or algo):
         raise Refusal("--given, --visit and --algo are about episodes, so they need --log.")
     asked: dict[str, Any] = {
         "visit": visit,
@@ -68,23 +71,30 @@ def grade(
         "length": length,
     }
     asked |= {"tolerance": tolerance, "epsilon": epsilon, "against": against, "is_given": given}
-    mark, blank = _marking(world, log, **asked), _no_marks(world, **asked)
-    if not _is_class(table):
+    blank = _no_marks(world, **asked)
+
+    @lru_cache(maxsize=2)
+    def marking(own_log: Path | None) -> Marking:
+        return _marking(world, own_log or log, **asked)
+
+    if not logs:
+        # A bad keyword or --log is no table's fault.
+        marking(None)
+    if not files:
         file = os.fspath(table) if is_path(table) else None
         try:
-            return mark(table if file is None else Path(file), file)._within(blank)
+            return marking(None)(table if file is None else Path(file), file)._within(blank)
         except Refusal as fault:
             raise in_file(file or "table", fault) from None
-    files = [*map(str, submissions([table] if is_path(table) else table))]
-    own_log = Path(log).resolve() if is_path(log) else None
-    files = [file for file in files if Path(file).resolve() != own_log or len(files) == 1]
+    not_tables = {Path(one).resolve() for one in (log, *logs.values()) if is_path(one)}
+    files = [file for file in files if file.resolve() not in not_tables] or files
     marks, faults = {}, {}
-    for file in files:
+    for path in files:
         try:
-            marks[file] = mark(Path(file), file)._within(blank)
+            marks[str(path)] = marking(logs.get(path.parent))(path, str(path))._within(blank)
         except InputError as fault:
-            faults[file] = message_of(fault)
-    return replace(blank, files=files, marks=marks, _faults=faults)
+            faults[str(path)] = message_of(fault)
+    return replace(blank, files=[*map(str, files)], marks=marks, _faults=faults)
 
 
 def grade_class(folder: str | os.PathLike[str], **asked: Any) -> Marks:
@@ -105,6 +115,10 @@ def grade_class(folder: str | os.PathLike[str], **asked: Any) -> Marks:
                 marks[student.folder] = mark._within(_no_marks(world, **asked))
         except InputError as fault:
             faults[student.folder] = message_of(fault)
+    # Where the exercise is to hand in episodes, the exact answer may have come from anywhere.
+    alone = [name for name, mark in marks.items() if mark.log is None]
+    if asked.get("visit") or asked.get("algo") or 2 * len(alone) <= len(marks):
+        marks |= {name: _without_episodes(marks[name]) for name in alone}
     students = {student.folder: student for student in key.students}
     return replace(
         _no_marks(original, **asked),
@@ -119,6 +133,7 @@ def _students_mark(world: World, folder: Path, asked: dict[str, Any]) -> Mark | 
     """Of the most telling table that can be read. None if nothing was handed in."""
     tables, logs = class_folder.handed_in(folder)
     if not (tables or logs):
+        _refuse_other_files(folder)
         return None
     mark, marks, faults = _marking(world, logs[0] if logs else None, **asked), [], []
     for file in tables:
@@ -129,13 +144,26 @@ def _students_mark(world: World, folder: Path, asked: dict[str, Any]) -> Mark | 
                 faults.append(in_file(file.name, fault))
     if not marks and (faults or logs):
         raise faults[0] if faults else Refusal("There are episodes, but no table.")
-    best = min(marks, key=lambda one: KINDS.index(one.kind), default=None)
-    if best and best.passed and not logs and (asked.get("visit") or asked.get("algo")):
+    return min(marks, key=lambda one: KINDS.index(one.kind), default=None)
+
+
+def _refuse_other_files(folder: Path) -> None:
+    names = [file.name for file in class_folder.files_below(folder)]
+    if names := [name for name in names if name != class_folder.WORLD_FILE]:
+        raise Refusal(
+            "There is no table among these files: {names}. An archive must be unpacked first.",
+            names=names[:5],
+        )
+
+
+def _without_episodes(mark: Mark) -> Mark:
+    note = Message("No episodes were handed in.")
+    if mark.passed:
         note = Message(
             "The table is right, but only its episodes could show which learner made it."
         )
-        return replace(best, outcome="undecided", _notes=(note, *best._notes))
-    return best
+    outcome = "undecided" if mark.passed else mark.outcome
+    return replace(mark, outcome=outcome, _notes=(note, *mark._notes))
 
 
 def _marking(world: World, log: Any, against: PolicyLike | None = None, **asked: Any) -> Marking:

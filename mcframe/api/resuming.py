@@ -26,10 +26,9 @@ from mcframe.plugin.registry import Registry
 from mcframe.storage import run_file
 from mcframe.storage.run_saver import RunSaver, version_of
 from mcframe.worlds.process import Gives
-from mcframe.worlds.sampled.encoding import Unknown, decoded
+from mcframe.worlds.sampled.encoding import decoded, is_unknown
 from mcframe.worlds.sampled.pilot import listed_catalog, world_of
 from mcframe.worlds.sampled.sources import Environment
-from mcframe.worlds.sampled.values import flat
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
 
@@ -120,6 +119,14 @@ def resumed(
         # Hashes from another Python or release can't tell an edit, so the old file is then kept.
         goes_on_in_place = not edited and (out is None or out.resolve() == path.resolve())
         runner.saver = RunSaver(out or path, version if goes_on_in_place else None)
+        if (live := sampled_of(world)) and _plays_otherwise(live, state):
+            runner.warnings.append(
+                Finding(
+                    "world-changed",
+                    "The world plays differently than when this run was saved, and what was "
+                    "learned then still counts. If you changed its rules or rewards, run it anew.",
+                )
+            )
         if changed or now["versions"] != then["versions"]:
             runner.warnings.append(
                 Finding(
@@ -135,6 +142,11 @@ def resumed(
     if any(runner.record.get(name) != saved.get(name) for name in ("steps", "episodes")):
         _extend(runner, history[-1])
     return runner
+
+
+def _plays_otherwise(live: Sampled, state: Mapping[str, Any]) -> bool:
+    now = np.array(live.pilot or (), np.float64)
+    return not np.array_equal(state.get("world.pilot", now), now)
 
 
 def _as_played(
@@ -168,7 +180,7 @@ def _as_met(
         examples = decoded(state["catalog.examples"], live.examples[:5000])
         if Gives.STEPS not in live.gives:
             examples = [*undone.world.keys]
-        if len(examples) != stored.n_states or any(Unknown in map(type, flat(e)) for e in examples):
+        if len(examples) != stored.n_states or any(map(is_unknown, examples)):
             raise LookupError
     except (LookupError, TypeError, ValueError):
         raise Refusal(STATE_DOES_NOT_FIT, name="catalog") from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from mcframe._util.errors import Refusal
 from mcframe._util.files import check_apart
 from mcframe.api.logs.writing import WritingRunner
 from mcframe.api.opening import WorldLike, load_world

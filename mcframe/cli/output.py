@@ -61,7 +61,7 @@ def present(
         if csv:
             from mcframe.report.spreadsheets import write_csv
 
-            write_csv(thing, csv)
+            warn(filter(None, [write_csv(thing, csv)]))
         if html:
             outputs.write_page(thing, html, asked)
         if plot:

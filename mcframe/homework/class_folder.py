@@ -89,6 +89,11 @@ def is_named(file: Path) -> bool:
     return bool(TABLE_NAMES.fullmatch(file.stem) or LOG_NAMES.fullmatch(file.stem))
 
 
+def is_log(file: Path) -> bool:
+    """By its name and its first lines."""
+    return bool(LOG_NAMES.fullmatch(file.stem)) and _has_steps(file)
+
+
 def _has_steps(file: Path) -> bool:
     head = files.head(file, 2000).lower()
     is_parquet = head.startswith(b"par1") and not TABLE_NAMES.fullmatch(file.stem)

@@ -91,6 +91,8 @@ class LogMarker:
             if faults[0].code == "wrong-table":
                 faults = self._misplaced(table, counted) or faults
             doubts, notes = [], [*self._worked_out(matcher, match, table.kind)]
+            if faults[0].code == "wrong-table" and not self.task.visit:
+                notes += [Message("Those visits are a guess. If yours differ, give --visit.")]
         if not model_of(self.world) and not self.task.is_given:
             notes += [Message("This world has no model, so the steps weren't checked against it.")]
         causes, given = [*self._log_faults(), *faults], matcher.given.reshape(counted.shape)
@@ -256,8 +258,11 @@ class LogMarker:
             plain = [
                 one for one in self.usual if not one.step_size and self._is_asked(one)
             ] or self.usual
+            # A first value that was fitted to a wrong table would be made up.
             matches = (
-                (one, one.compared(learner, right)) for one in matchers for learner in plain[:9]
+                (one, one.compared(learner, right, one.plain_first()))
+                for one in matchers
+                for learner in plain[:9]
             )
             return *min(matches, key=lambda pair: _distance(*pair)), [advice.cause("wrong-table")]
         causes = [
@@ -294,5 +299,7 @@ class LogMarker:
 
 
 def _distance(matcher: Matcher, match: Match) -> tuple[int, float]:
-    errors = abs(matcher.given - match.table)[match.wrong]
-    return len(errors), float(np.nansum(errors))
+    """A bug may shift or stretch every entry, so tables that differ as much go by their shape."""
+    both = matcher.counted & ~matcher.untouched & ~matcher.is_blank
+    likeness = np.corrcoef(matcher.given[both], match.table[both])[0, 1] if both.sum() > 1 else 0
+    return int(match.wrong.sum()), -float(np.nan_to_num(likeness))

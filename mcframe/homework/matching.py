@@ -94,6 +94,11 @@ class Matcher:
         errors = abs(self.given - table)[counted & ~unvisited & np.isfinite(self.given)]
         return Match(learner, returns, table, first, doubt, unvisited, wrong, errors)
 
+    def plain_first(self) -> float:
+        """What the entries that no episode touches hold, or else 0."""
+        held = self.given[self.untouched & self.counted & ~self.is_blank]
+        return float(np.median(held)) if held.size else 0.0
+
     def fitted(self, learner: Learner, returns: Returns) -> Learner:
         """With the step size that fits best, for one that isn't a usual one."""
 

@@ -199,7 +199,7 @@ def _long_tail(job: Job, clock: Clock, grader: Grader) -> Finding | None:
     settings = job.settings
     share = clock.cut_episodes * settings.tail / clock.steps
     are_few = clock.episodes < FEW_SAMPLES * job.world.model.available.sum()
-    if settings.horizon == "adaptive" or share < 0.5 or not are_few:
+    if settings.horizon == "adaptive" or share < 0.5 or not are_few or settings.episodes:
         return None
     if settings.tail <= 10 * max(grader.longest_episode(), settings.length / 10):
         return None

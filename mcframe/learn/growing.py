@@ -80,6 +80,7 @@ class GrowingLearner(Learner):
             "catalog.examples": encoded(examples),
             "turns.sizes": np.array([self.run._turns.first_size, self.run._turns.size]),
             "world.rewards": self.ports.rewards,
+            "world.pilot": np.array(self.model.pilot or (), np.float64),
         }
 
     def load(self, state: Mapping[str, NDArray[Any]]) -> None:

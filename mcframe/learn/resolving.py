@@ -114,6 +114,8 @@ def stray_option(key: str, plugins: Iterable[Plugin], registry: Registry) -> Ref
     takers: list[Message | str] = [described(p) for p in registry.learners if _takes(p, key)]
     if key == "alpha":
         takers.append("--average constant")
+    if key == "epsilon":
+        takers.append("--algo egreedy")
     flag = f"--option {key}" if "." in key else "--" + key.replace("_", "-")
     code = (
         translatable(

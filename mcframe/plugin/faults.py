@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from mcframe._util.blame import at_line, source_line, users_frame
 from mcframe._util.errors import InputError, PluginError, RowError, message_of
-from mcframe.messages import Message, translatable
+from mcframe.messages import Message, suggestion, translatable
 from mcframe.plugin.kinds import Plugin, described
+from mcframe.plugin.protocol import Run
 
 _WRITES_INPUT = re.compile(r"\s*(q|visits|keys|run\.\w+)(\[.*\] *[-+*/]?| *[-+*/])=(?!=)")
 ONE_SIDED = [
@@ -22,6 +23,7 @@ ONE_SIDED = [
     "exploring_start",
 ]
 _LACKS = re.compile(rf"attribute '({'|'.join(ONE_SIDED)})'.* (Control|Prediction)\b")
+_UNKNOWN = re.compile(r"attribute '(\w+)' of type (Control|Prediction)\b")
 
 READ_ONLY = translatable(
     "`q`, `visits`, `keys` and the arrays of `run` are read-only. Write `q = q - 1`, not `q -= "
@@ -52,6 +54,11 @@ def cannot_compile(function: Callable[..., object], line: int | None, cause: str
     file, lines = function.__code__.co_filename, [n for *_, n in function.__code__.co_lines() if n]
     if lacking := _LACKS.search(cause):
         return _at(file, line or lines[0], not_offered(lacking[1]))
+    if unknown := _UNKNOWN.search(cause):
+        offered = [name for name in (*vars(Run), *Run.__annotations__) if name[0] != "_"]
+        guess = suggestion(unknown[1], offered)
+        fault = Message("`run` has no `{name}`.{guess:?}", name=unknown[1], guess=guess)
+        return _at(file, line or lines[0], fault)
     # For `q -= 1` numba names neither the line nor the cause.
     for suspect in [line] if line else lines:
         if _WRITES_INPUT.match(source_line(file, suspect)):

@@ -58,7 +58,7 @@ def is_own_output(path: Path) -> bool:
 
 def not_ours(path: Path) -> Refusal:
     return Refusal(
-        "{path} exists, and isn't an earlier output of this kind, so it is left as it is. Choose "
-        "another name, or delete it first.",
+        "{path} exists, and isn't an earlier output of this kind or was edited since, so it is "
+        "left as it is. Choose another name, or delete it first.",
         path=str(path),
     )

@@ -18,7 +18,7 @@ def make_env(
         import gymnasium
     except ImportError:
         raise Refusal(
-            'This needs {library}. Install the extra of mcframe: pip install ".[{extra}]"',
+            'This needs {library}. In the clone of mcframe, run: pip install ".[{extra}]"',
             library="Gymnasium",
             extra="gym",
         ) from None

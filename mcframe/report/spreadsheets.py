@@ -4,15 +4,17 @@ import csv
 import io
 import math
 import re
+import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
 
 from mcframe._util import files
 from mcframe.homework.mark import Marks
-from mcframe.messages import sentences
+from mcframe.messages import Message, sentences
 from mcframe.messages.languages import for_programs
 from mcframe.report.destinations import WORKBOOK_STAMP
+from mcframe.storage.run_saver import unused_beside
 from mcframe.study.comparison import Comparison
 
 MARK_COLUMNS = (
@@ -29,7 +31,8 @@ _FORMULA = re.compile(r'(^|[;|\t\r\n])(?=[ "]*[=+\-@＝＋－＠\t\r\n])')
 
 
 @for_programs()
-def write_csv(thing: Marks | Comparison, path: Path) -> None:
+def write_csv(thing: Marks | Comparison, path: Path) -> Message | None:
+    """Other marks that were there are kept, as a teacher may have edited them. It says where."""
     if isinstance(thing, Marks):
         columns, rows = _mark_rows(thing)
     else:
@@ -39,8 +42,16 @@ def write_csv(thing: Marks | Comparison, path: Path) -> None:
     writer.writerows([_inert(row.get(name)) for name in columns] for row in rows)
     text = buffer.getvalue()
     # Without a byte order mark, Excel reads all but ASCII in the system's own encoding.
+    stored = text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
+    move = None
+    if isinstance(thing, Marks) and files.head(path, len(stored) + 1) not in (b"", stored):
+        kept = shutil.copy(path, unused_beside(path))
+        move = Message(
+            "{path} held other marks, which are kept as {kept}.", path=str(path), kept=str(kept)
+        )
     with files.replacing(path) as file:
-        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
+        file.write(stored)
+    return move
 
 
 def write_workbook(marks: Marks, path: Path) -> None:

@@ -58,7 +58,8 @@ def figures(values: Floats) -> list[str]:
         style = "z.2e"
     else:
         style = f"z.{max(2, 2 - math.floor(math.log10(largest or 1)))}f"
-    return [words("none") if math.isnan(v) else format(v, style) for v in values]
+    # Two values that differ only in their last bits must not round apart.
+    return [words("none") if math.isnan(v) else format(float(f"{v:.9e}"), style) for v in values]
 
 
 def brief(number: float, _: object = None) -> str:

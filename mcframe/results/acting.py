@@ -8,22 +8,29 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import Refusal
 from mcframe.learn.snapshot import Snapshot
+from mcframe.messages import translatable
 from mcframe.worlds.names import Names, state_labels
 from mcframe.worlds.process import originals_of
 from mcframe.worlds.sampled.acting import Chooser
+from mcframe.worlds.sampled.encoding import is_unknown
+from mcframe.worlds.sampled.parts import Row, check_nameless, part_order
 from mcframe.worlds.sampled.sources import Simulator
-from mcframe.worlds.sampled.values import flat, frozen
+from mcframe.worlds.sampled.values import dict_keys, flat, frozen, members, part_names
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
 
+NO_STATE = translatable("{state!r:.100} is no state of this world.")
+
 
 class Actor:
-    """`code` is the simulator, for its `observe` and `actions`. A saved run doesn't hold it."""
+    """`code` is the simulator or model, for its `observe` and `actions`. A saved run has none."""
+
+    # A simulator's `axes` may be other names for its states' own fields.
+    has_exact_names = False
 
     def __init__(self, world: World, last: Snapshot, code: object = None) -> None:
         self.world, self.last, self.sampled = world, last, sampled_of(world)
-        self.controls = originals_of(world.model.actions)
-        self.numbers = {frozen(control): n for n, control in enumerate(self.controls)}
+        names, stored = world.model.actions, originals_of(world.model.actions)
         if self.sampled:
             code = code or self.sampled.source
             self.chooser = Chooser(self.sampled, last.q, last.greedy)
@@ -31,41 +38,90 @@ class Actor:
             keys = map(frozen, originals_of(state_labels(world)))
             self.states = {key: state for state, key in enumerate(keys)}
         self.code = code if isinstance(code, Simulator) else None
+        # A saved run knows an object of the user's own class only by its text.
+        listed = getattr(code, "actions", ())
+        own = (
+            {}
+            if callable(listed)
+            else dict(zip(map(str, listed), originals_of(listed), strict=True))
+        )
+        self.controls = [
+            own.get(n, one) if is_unknown(one) else one
+            for n, one in zip(names, stored, strict=True)
+        ]
+        self._numbers: dict[Any, int] = {name: n for n, name in enumerate(names)}
+        self._numbers |= {frozen(control): n for n, control in enumerate(self.controls)}
 
     def __call__(self, state: Any, mask: Any = None) -> Any:
         offered = None if mask is None else self._unmasked(mask)
         if not self.sampled:
-            return self.controls[self._listed(state, offered)]
-        if offered is None and self.code and callable(self.code.actions):
-            offered = [*self.code.actions(state)]
-        return self.among(self.sampled, state, offered)
+            action = self.controls[self._listed(state, offered)]
+        else:
+            key = self.key(self.sampled, state)
+            if not self.chooser.could_be(key) or any(part != part for part in flat(state)):
+                raise Refusal(NO_STATE, state=state)
+            if offered is None and self.code and callable(self.code.actions):
+                offered = [*self.code.actions(state)]
+            if offered is not None and not offered:
+                raise Refusal("No action is allowed in the state {state!r:.100}.", state=state)
+            action = self.among(key, offered)
+        if is_unknown(action):
+            raise Refusal(
+                "The action {action} is an object of your own class, and a saved run holds no "
+                "code. Give the world too: result.act(state, world=…).",
+                action=str(action),
+            )
+        return action
 
-    def among(self, world: Sampled, state: Any, offered: Sequence[Any] | None) -> Any:
-        if offered is not None and not len(offered):
-            raise Refusal("No action is allowed in the state {state!r:.100}.", state=state)
-        known = {self.numbers.get(frozen(action)): action for action in offered or ()}
-        allowed = None if offered is None else sorted(n for n in known if n is not None)
-        key = self.key(world, state)
+    def number(self, action: Any) -> int:
+        """By its value or else by its name, which is all that a log has. -1 if it is unknown."""
+        found = self._numbers.get(frozen(action))
+        return self._numbers.get(str(action), -1) if found is None else found
+
+    def chances(self, key: Any, actions: Sequence[Any]) -> Floats:
+        """All are 0 if the run never met the state with these actions."""
+        numbers = [*map(self.number, actions)]
+        if (seen := self.chooser.state(key, sorted(numbers))) is None:
+            return np.zeros(len(actions))
+        return np.asarray(self.last.policy[seen, numbers])
+
+    def among(self, key: Any, offered: Sequence[Any] | None) -> Any:
+        known = {self.number(action): action for action in offered or ()}
+        allowed = None if offered is None else sorted(n for n in known if n >= 0)
         if (action := self.chooser.action(key, allowed)) is not None:
             return known.get(action, self.controls[action])
-        if offered is None and key in world.keys:
-            return self.controls[max(0, self.last.greedy[world.keys.index(key)])]
-        return self.controls[allowed[0]] if allowed else (offered or self.controls)[0]
+        if offered is None and key in (keys := self.chooser.world.keys):
+            return self.controls[max(0, self.last.greedy[keys.index(key)])]
+        return known[allowed[0]] if allowed else (offered or self.controls)[0]
 
-    def key(self, world: Sampled, state: Any) -> Any:
+    def key(self, world: Sampled, state: Any, names: Sequence[str] = ()) -> Any:
+        """`names` are those of its parts, in the world that it comes from."""
         if world.observes and not (self.code and self.code.observe):
             raise Refusal(
                 "This run sees states through the simulator's `observe`, and a saved run holds no "
                 "code. Give the world too: result.act(state, world=…)."
             )
         seen = self.code.observe(state) if self.code and self.code.observe else state
+        # A DataFrame's row is no Mapping.
+        seen = dict(seen) if hasattr(seen, "keys") else seen
+        is_strict = bool(names) or isinstance(seen, Row) or self.has_exact_names
+        names = names or part_names(seen)
+        order = part_order(names, world.part_names)
+        if order is None and is_strict:
+            check_nameless(names, world.part_names)
         try:
-            return world.key(self._as_learned(seen))
-        except (TypeError, ValueError):
-            raise Refusal("{state!r:.100} is no state of this world.", state=state) from None
+            parts = order and [members(seen)[n] for n in order]
+            return world.key(self._as_learned(world, seen, parts))
+        except (TypeError, ValueError, IndexError):
+            raise Refusal(NO_STATE, state=state) from None
 
-    def _as_learned(self, seen: Any) -> Any:
-        return seen
+    def _as_learned(self, world: Sampled, seen: Any, parts: list[Any] | None) -> Any:
+        """With `parts`, they are put together as the run's own states are."""
+        if parts is None:
+            return seen
+        if names := dict_keys(world.keys[0]):
+            return dict(zip(names, parts, strict=True))
+        return tuple(parts) if isinstance(world.keys[0], tuple) else parts[0]
 
     def _listed(self, typed: Any, offered: Sequence[Any] | None) -> int:
         """A state of a Model is known by its label, or else by its number from 0."""
@@ -76,7 +132,7 @@ class Actor:
         elif state is None:
             state = Names.of_states(self.world).find(typed)
         if state is None:
-            raise Refusal("{state!r:.100} is no state of this world.", state=typed)
+            raise Refusal(NO_STATE, state=typed)
         allowed = np.flatnonzero(model.available[state]).tolist()
         if offered is not None:
             allowed = [n for n in allowed if self.controls[n] in offered]
@@ -97,27 +153,25 @@ class Actor:
 class LogActor(Actor):
     """A run on a log draws its actions, as its policy may be stochastic."""
 
+    has_exact_names = True
+
     def __init__(self, world: World, last: Snapshot, code: object, seed: int) -> None:
         super().__init__(world, last, code)
         self.rng = np.random.default_rng(seed)
 
-    def among(self, world: Sampled, state: Any, offered: Sequence[Any] | None) -> Any:
+    def among(self, key: Any, offered: Sequence[Any] | None) -> Any:
         actions = self.controls if offered is None else offered
-        if (row := self.chances(world, state, actions)).any():
+        if (row := self.chances(key, actions)).any():
             return actions[self.rng.choice(len(row), p=row)]
-        return super().among(world, state, offered)
+        return super().among(key, offered)
 
-    def chances(self, world: Sampled, state: Any, actions: Sequence[Any]) -> Floats:
+    def chances(self, key: Any, actions: Sequence[Any]) -> Floats:
         """All are 0 if the log never met the state, or the policy takes none of these there."""
-        if (seen := self.chooser.state(self.key(world, state), None)) is None:
+        if (seen := self.chooser.state(key, None)) is None:
             return np.zeros(len(actions))
-        numbers = [self.numbers.get(frozen(action), -1) for action in actions]
-        row = np.append(self.last.policy[seen], 0)[numbers]
+        row = np.append(self.last.policy[seen], 0)[[*map(self.number, actions)]]
         return np.asarray(row / (row.sum() or 1))
 
-    def _as_learned(self, seen: Any) -> Any:
-        """A log knows a state by its parts. A dict or a DataFrame's row may name their columns."""
-        axes = self.world.model.axes
-        if axes and hasattr(seen, "keys") and {*axes} <= {*seen.keys()}:
-            seen = [seen[axis] for axis in axes]
-        return parts[0] if len(parts := flat(seen)) == 1 else parts
+    def _as_learned(self, world: Sampled, seen: Any, parts: list[Any] | None) -> Any:
+        """A log knows a state only by its parts."""
+        return whole[0] if len(whole := flat(seen if parts is None else parts)) == 1 else whole

@@ -124,10 +124,10 @@ class Result(Pictured, fields.OfWorld):
         For an environment, `state` is an observation. `mask` says of each action whether it is
         allowed. In a state that was never seen, the action is that of the nearest bin that was, or
         else the first allowed. A saved run holds no code, so where the simulator has `observe`,
-        give it once as `world`.
+        or actions of your own class, give it once as `world`.
         """
         if world is not None or "_actor" not in vars(self):
-            code = getattr(getattr(world, "model", None), "source", world)
+            code = getattr(model := getattr(world, "model", world), "source", model)
             vars(self)["_actor"] = self._new_actor(code)
         return vars(self)["_actor"](state, mask)
 

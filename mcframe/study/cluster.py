@@ -23,7 +23,7 @@ class Cluster:
             import distributed
         except ImportError:
             raise Refusal(
-                'This needs {library}. Install the extra of mcframe: pip install ".[{extra}]"',
+                'This needs {library}. In the clone of mcframe, run: pip install ".[{extra}]"',
                 library="Dask",
                 extra="cluster",
             ) from None

@@ -11,7 +11,7 @@ def gym(argument: Any, played: bool = False) -> Model | Environment:
         import gymnasium  # noqa: F401
     except ImportError:
         raise InputError(
-            words('gym: needs Gymnasium. Install mcframe\'s extra: pip install ".[gym]"')
+            words('gym: needs Gymnasium. In the clone of mcframe, run: pip install ".[gym]"')
         ) from None
     from mcframe_builtin.gym_worlds import from_object, from_text
 

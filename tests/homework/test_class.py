@@ -81,7 +81,7 @@ def test_a_class_is_marked(cli):
     # The copied world file counts for nothing, since worlds come from the key.
     shutil.copytree("class/right", "class/copy", dirs_exist_ok=True)
     Path("class/broken/q.csv").write_text("1,2\n")
-    for other in ("right/notes.txt", "right/curve.csv", "right/mc.py", "1_1/notes.txt"):
+    for other in ("right/notes.txt", "right/curve.csv", "right/mc.py"):
         Path("class", other).write_text("raise SystemExit\n")
     assert cli("grade --class class --csv m.csv --xlsx m.xlsx --strict").status == 1
     rows = [*csv.DictReader(Path("m.csv").read_text("utf-8-sig").splitlines())]
@@ -97,4 +97,12 @@ def test_a_class_is_marked(cli):
     assert (sheet["A7"].value, sheet["A7"].data_type) == ("=1+1", "s")
     assert "Divide each" in sheet["E3"].value
     assert mcframe.grade_class("class").n_passed == 1
+    Path("class/1_1/all.zip").write_bytes(b"PK")
+    np.save("class/alone/q.npy", mcframe.solve("class/alone/my.world").q)
+    Path("m.csv").write_bytes(edited := Path("m.csv").read_bytes().replace(b"wrong", b"right"))
+    again = cli("grade --class class --csv m.csv --json").json["submissions"]
+    assert (again[3]["outcome"], again[5]["outcome"]) == ("undecided", "unreadable")
+    assert Path("m.kept-1.csv").read_bytes() == edited
+    [mark] = mcframe.grade("class/bug/my.world", ["class/bug/q.npy", "class/bug/episodes.csv"])
+    assert mark.causes == ["sums"]
     assert "mcframe assign" in cli("grade --class .").err

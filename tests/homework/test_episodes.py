@@ -269,3 +269,26 @@ def test_the_command(script, cli):
     )
     Path("policy.txt").write_text("> > v\n> v v\n> > o\n")
     assert "Hand in the action values" in cli("grade book-3x3 policy.txt --log episodes.csv").err
+
+
+def test_an_unknown_bug_is_set_beside_numbers_that_the_episodes_give():
+    """The script never sets G back to 0 between episodes."""
+    env, rng = mcframe.make_env("book-3x3", max_episode_steps=8), np.random.default_rng(0)
+    episodes, g = [], 0
+    sums, right, counts = np.zeros((3, 9, 5))
+    for seed in range(100):
+        state, steps = env.reset(seed=seed)[0], []
+        for action in rng.integers(5, size=8):
+            after, reward, *_ = env.step(action)
+            steps.append((state, action, reward))
+            state = after
+        episodes.append(steps)
+        own = 0
+        for state, action, reward in reversed(steps):
+            g, own = 0.9 * g + reward, 0.9 * own + reward
+            sums[state, action] += g
+            right[state, action] += own
+            counts[state, action] += 1
+    mark = mcframe.grade("book-3x3", sums / counts.clip(1), log=episodes, given=True)
+    assert mark.causes == ["wrong-table"]
+    assert mark.exact == pytest.approx(right / counts.clip(1))

@@ -42,7 +42,7 @@ def evaluate_log(
                 known=[name for name in known if name != MONTE_CARLO],
                 found=getattr(found, "name", found),
             )
-    cuts = policy_cuts(policy) if log_of(world).bins else ()
+    cuts = policy_cuts(policy, log_of(world)) if log_of(world).bins else ()
     world = binned(world, given.get("bins", [*cuts] if any(cuts) else None))
     world, start = _from_start(world, given.get("start"))
     if against is not None and not is_logged_policy(against):

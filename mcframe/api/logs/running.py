@@ -150,7 +150,7 @@ def _replayed(
             why=Message("it chooses where its episodes start.")
             if algo.exploring_starts
             else Message("it learns the values of its own policy, which must choose the actions."),
-            others=[name for name, other in registry.named(Algorithm).items() if other.off_policy],
+            others=[SAFE, *(name for name, a in registry.named(Algorithm).items() if a.off_policy)],
         )
     refuse_unused(given.keys() & NOT_REPLAYED)
     log = replay.as_tried(log_of(taught))

@@ -14,14 +14,16 @@ from mcframe._util.errors import InputError, Refusal
 from mcframe._util.npy import read_array
 from mcframe.api.logs.shared import log_of
 from mcframe.api.policies.loading import as_result, is_path, load_policy
-from mcframe.api.policies.rules import asked
+from mcframe.api.policies.rules import NO_STATES, asked
 from mcframe.judge.logged.weights import logged_policy
+from mcframe.results.result import Result
 from mcframe.storage.tables import frames
 from mcframe.storage.tables.policies import MOST_BYTES, read_policy_rows
 from mcframe.worlds.log.world import Logged
 from mcframe.worlds.names import Names, key_of
 from mcframe.worlds.policies import SLACK
 from mcframe.worlds.process import Labels, originals_of
+from mcframe.worlds.sampled.parts import Row, same_parts
 from mcframe.worlds.sampled.values import frozen
 from mcframe.worlds.world import World, sampled_of
 
@@ -52,10 +54,7 @@ def policy_table(source: Any, world: World) -> tuple[World, Floats]:
     if (choices := _choices(source, world)) is None:
         return world, load_policy(source, world)
     if not any(choices):
-        raise Refusal(
-            "The policy has none of this world's states, such as {state}.",
-            state=str((log.states or "")[0]),
-        )
+        raise Refusal(NO_STATES, state=str((log.states or "")[0]))
     numbers, controls = {key_of(c): n for n, c in enumerate(log.controls)}, [*log.controls]
     numbers |= {control: n for n, control in enumerate(controls)}
     for action in dict.fromkeys(action for choice in choices for action in choice):
@@ -90,10 +89,10 @@ def _choices(source: Any, world: World) -> list[Choice] | None:
         listed = {key_of(k): _choice(v, log, k) for k, v in source.items()}
     elif is_path(source):
         with suppress(InputError):
-            rows_read = read_policy_rows(Path(source)).items()
-            listed = {
-                k: {a[0] if len(a) == 1 else a: p for a, p in v.items()} for k, v in rows_read
-            }
+            listed = read_policy_rows(Path(source))
+        # Now that it is known to be such a table, other headings than the log's are a fault.
+        rows_read = read_policy_rows(Path(source), log.axes).items() if listed else ()
+        listed = {k: {a[0] if len(a) == 1 else a: p for a, p in v.items()} for k, v in rows_read}
     rest = listed.get(key_of("*"), {})
     return [listed.get(key_of(label), rest) for label in log.states or ()] if listed else None
 
@@ -101,6 +100,7 @@ def _choices(source: Any, world: World) -> list[Choice] | None:
 def _of_function(choose: Callable[[Any], Any], log: Logged) -> list[Choice]:
     def chosen(state: Any) -> Choice:
         """A function that looks a state up may know only some of the log's."""
+        state = Row.of(state, log.axes) if isinstance(state, tuple) else state
         try:
             return _choice(asked(choose, state), log, state)
         except Refusal as error:
@@ -133,17 +133,24 @@ def _of_other_world(work: Any, log: Logged) -> list[Choice]:
     elif any(frozen(one) in log.controls for one in originals_of(actions)):
         actions = [*map(frozen, originals_of(actions))]
     by_place = _are_places(log.states or (), model.n_states, {*(model.states or ())}.__contains__)
-    renamed = dict(zip(map(frozen, originals_of(model.actions)), actions, strict=True))
+    own, labels = sampled_of(work.world), cast(Sequence[Any], log.states)
+    if order := same_parts(log.axes, own.part_names if own else model.axes):
+        labels = [tuple(label[n] for n in order) if len(order) > 1 else label for label in labels]
+    states = [cast(int, label) if by_place else names.find(label) for label in labels]
+    # In a state that a run hasn't seen it does what `act` does, unless it has seen none of them.
+    can_act = own and (own.bins or any(state is not None for state in states))
+    actor = work._new_actor(None) if can_act and isinstance(work, Result) else None
     choices: list[Choice] = []
-    for label, example in zip(log.states or (), log.examples, strict=True):
-        state = cast(int, label) if by_place else names.find(label)
+    for state, example, is_end in zip(states, log.examples, log.terminal, strict=True):
         if state is not None:
             choices.append(
                 {a: p for a, p in zip(actions, work.policy[state], strict=True) if p > 0}
             )
+        elif actor and own and not is_end:
+            action = actor.among(actor.key(own, example, log.axes), None)
+            choices.append({actions[actor.number(action)]: 1.0})
         else:
-            can_act = sampled_of(work.world) and hasattr(work, "act")
-            choices.append({renamed[frozen(work.act(example))]: 1.0} if can_act else {})
+            choices.append({})
     return choices
 
 

@@ -13,7 +13,8 @@ from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal, message_of
 from mcframe.api.policies.loading import as_result, is_path, is_uniform, load_policy, load_q
 from mcframe.learn.settings import Rule
-from mcframe.results.acting import Actor, LogActor
+from mcframe.messages import translatable
+from mcframe.results.acting import Actor
 from mcframe.storage.tables.policies import read_policy_rows
 from mcframe.worlds.names import key_of
 from mcframe.worlds.sampled.catalog import Catalog, label_of, with_mark
@@ -21,6 +22,12 @@ from mcframe.worlds.sampled.pilot import is_complete
 from mcframe.worlds.sampled.values import flat, frozen
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
+
+NO_STATES = translatable("The policy has none of this world's states, such as {state}.")
+
+
+class Guess(list[float]):
+    """What a run or a table does in a state that it doesn't know: the first action."""
 
 
 def rules_for(
@@ -50,13 +57,11 @@ def policy_rule(source: Any, world: World) -> Rule:
     if callable(source):
         return partial(_by_function, source, known)
     if (result := as_result(source)) and sampled_of(result.world):
-        if isinstance(actor := result._new_actor(known.source), LogActor):
-            return partial(_by_log_result, actor, known)
-        return partial(_by_result, actor)
+        return _Learned(result._new_actor(known.source), known)
     if isinstance(source, Mapping) and not is_complete(known):
         return partial(_by_function, partial(_looked_up, source), known)
     if is_path(source) and (not is_complete(known) or known.bins):
-        return _Listed(read_policy_rows(Path(source)), known)
+        return _Listed(read_policy_rows(Path(source), known.part_names), known)
     return partial(_by_table, known, _rows(known, load_policy(source, world)), None)
 
 
@@ -138,25 +143,24 @@ def _by_function(
     )
 
 
-def _by_result(actor: Actor, state: Any, actions: Sequence[Any]) -> Sequence[float]:
-    """Its probabilities where it has seen the state, and else what `act` does."""
-    own, numbers = _known(actor.world), [actor.numbers.get(frozen(one), -1) for one in actions]
-    if (seen := actor.chooser.state(actor.key(own, state), sorted(numbers))) is not None:
-        return [*actor.last.policy[seen, numbers]]
-    return _only(actor.among(own, state, actions), actions)
+class _Learned:
+    """A run's probabilities where it has seen the state, and else what `act` does."""
 
+    def __init__(self, actor: Actor, known: Sampled) -> None:
+        self.actor, self.own, self.parts = actor, _known(actor.world), known.part_names
+        # The run may have known an action only by its name.
+        named = zip(known.controls, known.actions, strict=True)
+        self.names = {frozen(one): name for one, name in named if actor.number(one) < 0}
+        if len(self.names) == known.n_actions and max(map(actor.number, known.actions)) < 0:
+            raise Refusal("It has other actions than {actions}.", actions=[*known.actions[:20]])
 
-def _by_log_result(
-    actor: LogActor, known: Sampled, state: Any, actions: Sequence[Any]
-) -> Sequence[float]:
-    """The log may have called the actions by their names."""
-    own, names = (
-        _known(actor.world),
-        dict(zip(map(frozen, known.controls), known.actions, strict=True)),
-    )
-    actions = [one if one in actor.numbers else names.get(one, one) for one in map(frozen, actions)]
-    row = actor.chances(own, state, actions)
-    return [*row] if row.any() else _only(actor.among(own, state, actions), actions)
+    def __call__(self, state: Any, actions: Sequence[Any]) -> Sequence[float]:
+        key = self.actor.key(self.own, state, self.parts)
+        actions = [self.names.get(frozen(action), action) for action in actions]
+        if (row := self.actor.chances(key, actions)).any():
+            return [*row]
+        sure = _only(self.actor.among(key, actions), actions)
+        return sure if self.actor.chooser.action(key, None) is not None else Guess(sure)
 
 
 def _rows(known: Sampled, table: Floats) -> dict[Any, Floats]:
@@ -192,10 +196,7 @@ class _Listed:
         self.names = dict(zip(map(frozen, known.controls), known.actions, strict=True))
         listed = {key[: len(key_of(next(iter(self.labels.values()))))] for key in rows} | {*rows}
         if key_of("*") not in rows and not any(key_of(x) in listed for x in self.labels.values()):
-            raise Refusal(
-                "The policy has none of this world's states, such as {state}.",
-                state=next(iter(self.labels.values())),
-            )
+            raise Refusal(NO_STATES, state=next(iter(self.labels.values())))
 
     def __call__(self, state: Any, actions: Sequence[Any]) -> Sequence[float]:
         key = self.known.key(seen := _seen(self.known, state))
@@ -213,7 +214,7 @@ class _Listed:
                         found=" ".join(map(str, flat([*row]))),
                         actions=", ".join(map(str, actions)),
                     )
-        return _only(actions[0], actions)
+        return Guess(_only(actions[0], actions))
 
     def _nearest(self, key: Any) -> Iterator[Any]:
         """The table's states, from the nearest bin outward."""

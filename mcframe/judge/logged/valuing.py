@@ -101,10 +101,12 @@ def policy_value(world: World, values: Values, estimator: str | None = None) -> 
     why = Message(
         "the states aren't complete: what follows an action also depends on {cause}. Add what is "
         "missing to the state, or add a column `probability`. If the logging policy looked at "
-        "nothing but the state, --algo doubly-robust needs neither. --algo model answers as if "
-        "the states were complete.",
+        "nothing but the state, `evaluate --algo doubly-robust` needs neither. `evaluate --algo "
+        "model` answers as if the states were complete.",
         cause=cause,
     )
+    if (log := logged_of(world)) and log.bins:
+        why = Message("{why} Bins hide something too, so more --bins may help.", why=why)
     return _none("no-value-hidden", why)
 
 

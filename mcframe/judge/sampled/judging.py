@@ -98,8 +98,16 @@ def judge(
             about_gap = wording.bound(estimate, measured)
         except NoBound as refused:
             about_gap = [refused.finding, wording.unseen_in_episodes(estimate)]
+            if refused.finding.code == "no-bound-untried" and _only_cuts(sampler):
+                about_gap.insert(1, wording.only_cuts())
     estimate = replace(estimate, steps=sampler.steps - before)
     return Judged(estimate, (*wording.earnings(estimate, played), *about_gap))
+
+
+def _only_cuts(sampler: Sampler) -> bool:
+    """Whether an environment's episodes may all be cut, by a limit that it doesn't declare."""
+    pilot = getattr(sampler.world, "pilot", None)
+    return bool(pilot and not (pilot.has_ended or sampler.starts_anywhere or sampler.limit))
 
 
 def check_agreement(played: Ends, measured: Ends) -> None:

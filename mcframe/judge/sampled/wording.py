@@ -97,6 +97,14 @@ def bound(estimate: Estimate, measured: Measured) -> list[Finding]:
     return [found, unseen_in_pairs(measured)]
 
 
+def only_cuts() -> Finding:
+    return Finding(
+        "only-cuts",
+        "But no step can follow a cut. If episodes are `truncated` where the process really ends, "
+        "return `terminated` there.",
+    )
+
+
 def unseen_in_pairs(measured: Measured) -> Finding:
     samples = measured.samples[measured.samples > 0]
     return Finding(

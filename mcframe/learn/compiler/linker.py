@@ -52,7 +52,9 @@ def compile_walker(layout: Layout, build: str) -> Any:
             return FAILED
 
     def refusal(function: FunctionType, line: int | None, cause: str) -> Refusal:
-        return Refusal("{name}: {cause:.150}", name=function.__name__, cause=cause.rstrip("."))
+        # The glue's own functions only call the user's.
+        name = function.__name__ if function.__code__.co_filename != "<string>" else "step"
+        return Refusal("{name}: {cause:.150}", name=name, cause=cause.rstrip("."))
 
     return _compile(serve, numba.njit("int64(int64, int64)"), linker, refusal)
 

@@ -45,7 +45,12 @@ def start_values(result: Result) -> Report:
 
 def returns(result: Result) -> Report:
     """The episodes' sums of rewards, averaged over equal stretches of the run."""
-    if result.episodes < 2 or not len(result.returns):
+    # An adaptive tail cuts early episodes short, so their sums can't be set beside later ones.
+    if (
+        result.episodes < 2
+        or not len(result.returns)
+        or result.settings.get("horizon") == "adaptive"
+    ):
         return
     # Only the first episodes' returns are kept. After those, the snapshots have running totals.
     later = [shot for shot in result.history if shot.episodes > len(result.returns)]
@@ -53,10 +58,12 @@ def returns(result: Result) -> Report:
     totals = np.r_[0, result.returns.cumsum(), [shot.total_reward for shot in later]]
     ends = np.unique(np.linspace(0, result.episodes, STRETCHES + 1).round())
     line = Line("", ends[1:], np.diff(np.interp(ends, counts, totals)) / np.diff(ends))
-    fresh = (
-        _fresh(found.reward, found.reward_interval, line.x) if (found := result.estimate) else []
-    )
-    names = words("Returns while learning"), words("Episodes"), words("Return per episode")
+    label, fresh = words("Undiscounted return"), []
+    if result.settings.get("algo") in ("es", "basic"):
+        label = words("Undiscounted, from any start")
+    elif found := result.estimate:
+        fresh = _fresh(found.reward, found.reward_interval, line.x)
+    names = words("Returns while learning"), words("Episodes"), label
     yield Only(Medium.TERMINAL, [curve := Curve(*names, [line], x_scale="linear")])
     yield Only(Medium.GRAPHIC, [replace(curve, lines=[line, *fresh])])
 

@@ -64,8 +64,11 @@ def draw_curve(axes: Axes, curve: Curve, has_legend: bool = True) -> dict[str, A
     if curve.x_scale == "log" and axes.dataLim.x1 < 20 * axes.dataLim.x0:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
     elif curve.x_scale == "linear":
-        are_whole = all((line.x % 1 == 0).all() for line in curve.lines)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=are_whole, steps=[1, 2, 5, 10]))
+        # A line of two points may be a short level around its place.
+        places = [line.x.mean() if len(line.x) == 2 else line.x for line in curve.lines]
+        are_whole = all(np.all(np.round(x, 9) % 1 == 0) for x in places)
+        locator = MaxNLocator(6, integer=are_whole, steps=[1, 2, 5, 10], min_n_ticks=2 - are_whole)
+        axes.xaxis.set_major_locator(locator)
     axes.set(title=fitted_title(axes, curve.title), xlabel=literal(curve.x_label))
     axes.set_ylabel(literal(curve.y_label), fontsize=10)
     if curve.y_range:

@@ -1,5 +1,6 @@
 """A board in the book's manner: coloured tiles, arrows as long as their probability, values."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -109,6 +110,8 @@ def draw_visits(axes: Axes, board: Board, visits: Ints, title: str) -> None:
     low, high = np.nanmin(counts, initial=np.inf), np.nanmax(counts, initial=1)
     norm = LogNorm(min(low, high / 2), high)
     draw_heat(axes, board, counts, title, norm)
+    for letter in axes.texts:
+        letter.set_bbox({"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 1})
     if _side(board) <= MOST_NUMBERS:
         texts = ["0" if np.isnan(n) else brief(n) for n in counts]
         draw_texts(axes, board, texts, is_dark=counts < norm.inverse(0.55))
@@ -207,6 +210,8 @@ def _draw_choices(axes: Axes, world: World, board: Board, policy: Floats, title:
         draw_heat(axes, board, choices + 1, numbered, Normalize())
     if _side(board) <= MOST_ARROWS:
         texts = action_labels(world, likeliest(policy) & (policy > 0))
+        # An Enum's class would take all the room.
+        texts = [re.sub(r"\b[A-Z]\w*\.(?=[^\W\d])", "", text) for text in texts]
         draw_texts(axes, board, [text if len(text) < 10 else text[:8] + "…" for text in texts])
     _stretch(axes, board)
 

@@ -110,6 +110,15 @@ def _columns(log: Log) -> Columns:
 def _actions(parts: list[Part]) -> tuple[Ints, list[Any]]:
     """Words that differ only in letter case are one action, in its commonest spelling."""
     numbers, rows = _numbered(parts)
+    # A float32 of 79.99 stands for 79.99, and not for 79.98999786.
+    is_short = [part.dtype == np.float32 for part in parts]
+    rows = [
+        tuple(
+            float(str(np.float32(x))) if short and isinstance(x, float) else x
+            for x, short in zip(row, is_short, strict=True)
+        )
+        for row in rows
+    ]
     keys = [
         tuple(x.casefold() if isinstance(x, str) and len(x) > 1 else x for x in row) for row in rows
     ]

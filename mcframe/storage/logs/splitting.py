@@ -79,6 +79,13 @@ def _steps(columns: Columns) -> list[Part]:
             if not times.iloc[columns.order].hasnans:
                 return [times.to_numpy("datetime64[ns]")[columns.order]]
         part = columns.filled(name)[0]
+        if part.dtype == object:
+            is_date = column.astype(str).str.match(r"\s*\d+[-./]\d+[-./]\d").to_numpy(bool)
+            cause = Message(
+                "`{name}` must be a number, or a time written like 2026-01-31 09:00.",
+                name=str(name),
+            )
+            columns.check((is_date & times.isna().to_numpy())[columns.order], cause)
         return [columns.numbers([name]) if part.dtype == object else part]
     return []
 

@@ -29,6 +29,7 @@ from mcframe.worlds.names import (
     written_states,
 )
 from mcframe.worlds.policies import SLACK, checked_policy, uniform_policy
+from mcframe.worlds.sampled.parts import same_parts
 from mcframe.worlds.world import World, model_of, on_exits
 
 MOST_BYTES = 2**30
@@ -119,7 +120,9 @@ def write_policy(path: Path, world: World, policy: Floats) -> None:
     # The run itself may have written there since it began, as --log-to does.
     files.check_unused(path)
     with files.replacing(path) as file:
-        file.write(policy_text(world, policy).encode("utf-8-sig", "backslashreplace"))
+        text = policy_text(world, policy)
+        # Excel needs the mark to see UTF-8, and other programs stumble on it.
+        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
 
 
 def policy_text(world: World, policy: Floats) -> str:
@@ -158,10 +161,11 @@ def inert(cell: object) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=\s*[-=+@＝＋－＠])", r"\1'", text)
 
 
-def read_policy_rows(path: Path) -> dict[Key, dict[Key, float]]:
+def read_policy_rows(path: Path, axes: Sequence[str] = ()) -> dict[Key, dict[Key, float]]:
     """A policy in `write_policy`'s form, for a world whose states aren't known in advance.
 
     It maps the `key_of` each state to the `key_of` each of its actions, with its probability.
+    A state's parts are in the order of `axes`.
     """
     frame = frames.read_frame(path, MOST_BYTES)
     rows, roles = frame.astype(object).fillna("").to_numpy(), [*map(role_of, frame.columns)]
@@ -170,13 +174,18 @@ def read_policy_rows(path: Path) -> dict[Key, dict[Key, float]]:
     action = max(n for n, role in enumerate(roles) if role == "policy")
     # pandas writes its index first, with no heading.
     first = int(action > 1 and frame.columns[0].startswith("Unnamed: "))
+    parts = [*range(first, action)]
+    # The last may be the one that lists a state's actions.
+    names = [str(name) for name in frame.columns[first:action] if name != "actions"]
+    if order := same_parts(names, axes):
+        parts[: len(order)] = [first + n for n in order]
     stated = [n for n, role in enumerate(roles) if role == "probability" and n > action]
     policy: dict[Key, dict[Key, Any]] = {}
     for row in rows[rows[:, action] != ""]:
         chance = str(row[stated[0]]) if stated else ""
         if (number := parse_number(chance) if chance else SHARE) is None:
             raise Refusal(NO_NUMBER, word=shown(chance))
-        policy.setdefault(key_of(row[first:action]), {})[key_of(row[action])] = number
+        policy.setdefault(key_of(row[parts]), {})[key_of(row[action])] = number
     shared = {state: shared_out(chances) for state, chances in policy.items()}
     for state, row in shared.items():
         if not (min(row.values()) >= 0 and abs(sum(row.values()) - 1) <= SLACK):

@@ -169,7 +169,8 @@ def _explained(place: Place, accepted: Collection[str]) -> WorldError:
     wants_number = "NUMBER" in accepted or "_AT" in accepted or "_NL" in accepted
     if wants_number and "SIGN" not in accepted and _ARITHMETIC.match(after):
         return place.error(
-            "arithmetic stands in parentheses\nWrite it like this: (-cost), or (noise / 2)"
+            "arithmetic stands in parentheses\nWrite it like this: (-cost), or (noise / 2). A "
+            "number's sign has no space after it: -10"
         )
     if "_NL" in accepted and keyword == "actions":
         accepted = ["WORD"]
@@ -209,6 +210,8 @@ def _no_statement(place: Place, word: str, line: str) -> WorldError:
     mend = suggestion(word, EXAMPLES)
     if not mend and re.match(r"[^\W\d]\w*+ *+[=: ] *+[-+−(.]*+[0-9]", line):
         mend = Message("To make it a parameter, write: let {name} = 0.5", name=legible(word))
+    if not mend and re.search(r"(?i)[,;\t].*\b(action|reward|episode)|^episode[,;\t]", line):
+        mend = Message("If the file is a log of episodes, put `log:` before its name.")
     has_floor = "." in word.strip("0123456789") and not re.search("[a-z]{3}|[0-9]", line)
     if (has_floor or len(word) == 1) and not states and not _SETTING.match(line):
         return place.error(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.arrays import Floats, Ints
+from mcframe.worlds.sampled.values import form
 from mcframe.worlds.sampled.world import Sampled
 
 # Parts without bins must be equal, so they are set this far apart.
@@ -34,6 +35,10 @@ class Chooser:
                 return state
         return None
 
+    def could_be(self, key: Any) -> bool:
+        """Not if all the states that were met have one form, and this has another."""
+        return key in self.by_key or len(self._forms) > 1 or form(key) in self._forms
+
     def action(self, key: Any, allowed: Sequence[int] | None) -> int | None:
         """The best of `allowed` that was tried here, or else in the nearest bin that tried one."""
         if (state := self.state(key, allowed)) is not None:
@@ -50,6 +55,13 @@ class Chooser:
             return []
         far, places = self._tree.query(self._point(key), NEIGHBOURS, distance_upper_bound=APART / 2)
         return [*self.seen[places[np.isfinite(far)]].tolist()]
+
+    @cached_property
+    def _forms(self) -> set[Any]:
+        world = self.world
+        return {
+            form(key) for key, is_end in zip(world.keys, world.terminal, strict=True) if not is_end
+        }
 
     @cached_property
     def _tree(self) -> Any:

@@ -45,7 +45,7 @@ class Catalog:
     def of(cls, world: Sampled) -> "Catalog":
         catalog = cls(world.bins, world.varies, world.controls)
         catalog.keys, catalog.examples = list(world.keys), list(world.examples)
-        catalog.labels, catalog.axes = _without_marks(world)
+        catalog.labels, catalog.axes = world.plain_labels(), world.part_names
         catalog.has_vectors = bool(world.pilot and world.pilot.has_vectors)
         rows, kinds = np.unique(world.allowed, axis=0, return_inverse=True)
         offers = [tuple(np.flatnonzero(row).tolist()) for row in rows]
@@ -156,13 +156,6 @@ def with_mark(label: Any, actions: Sequence[Any]) -> tuple[Any, ...]:
 def _plain(part: Any) -> int | str:
     is_whole = isinstance(part, int) or (isinstance(part, float) and part.is_integer())
     return int(part) if is_whole else str(part)
-
-
-def _without_marks(world: Sampled) -> tuple[list[Any], Sequence[str]]:
-    labels: list[Any] = list(world.states or ())
-    if not all(isinstance(label, tuple) and str(label[-1:])[2:3] == "#" for label in labels):
-        return labels, world.axes
-    return [label[0] if len(label) == 2 else label[:-1] for label in labels], world.axes[:-1]
 
 
 def cells_of(source: object, examples: Sequence[Any]) -> Ints | None:

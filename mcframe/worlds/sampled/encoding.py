@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mcframe.worlds.sampled.values import flat
+
 COLLECTIONS = {kind.__name__: kind for kind in (list, set, frozenset, deque)}
 
 
@@ -21,6 +23,10 @@ class Unknown(str):
     """The text of an object whose class isn't at hand."""
 
     __slots__ = ()
+
+
+def is_unknown(value: Any) -> bool:
+    return Unknown in map(type, flat(value))
 
 
 def encoded(values: Iterable[Any]) -> NDArray[np.uint8]:

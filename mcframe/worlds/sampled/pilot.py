@@ -16,6 +16,7 @@ from mcframe.messages import Message
 from mcframe.worlds.process import ENDS, GOES_ON, Labels, axis_names, map_rows
 from mcframe.worlds.sampled.bins import chosen_bins
 from mcframe.worlds.sampled.catalog import Catalog, cells_of, sorted_order
+from mcframe.worlds.sampled.memory_check import check_no_memory
 from mcframe.worlds.sampled.sources import Environment, Simulator
 from mcframe.worlds.sampled.values import flat, frozen, part_names
 from mcframe.worlds.sampled.walkers import OWN_START, SimulatorWalker, Walker, walker_of
@@ -23,7 +24,7 @@ from mcframe.worlds.sampled.world import Pilot, Sampled
 
 # A listed environment needs only its masks found. Where all steps look alike, the search goes on.
 LISTED_STEPS, STEPS, SEARCH_STEPS = 500, 10_000, 100_000
-EPISODE_STEPS, LONGEST_HOLD = 200, 64
+EPISODE_STEPS, LONGEST_HOLD, CHECKED_STEPS = 200, 64, 40
 # An environment with no more states than this has a row for each, met or not.
 MOST_LISTED = 20_000
 # So many values of one part, with more still coming, won't repeat.
@@ -61,6 +62,8 @@ def opened(source: Simulator | Environment) -> Sampled:
         else:
             catalog = _binned(source, raw, seen, trail)
             fault = _never_repeating(catalog, seen, trail, walker, source.limit)
+        if isinstance(source, Simulator) and not fault:
+            check_no_memory(source, _some_pairs(raw))
         pilot = Pilot(
             trail.total, trail.steps / len(trail.episodes), trail.has_ended, trail.has_vectors
         )
@@ -130,6 +133,14 @@ def _empty_catalog(source: Simulator | Environment) -> Catalog:
     if callable(source.actions):
         return Catalog(None, source.observe is not None)
     return Catalog(None, False, source.actions)
+
+
+def _some_pairs(catalog: Catalog) -> list[tuple[Any, Any]]:
+    rng, states = random.Random(0), [n for n, offer in enumerate(catalog.offers) if offer]
+    return [
+        (catalog.examples[state], catalog.controls[rng.choice(catalog.offers[state])])
+        for state in rng.choices(states, k=CHECKED_STEPS)
+    ]
 
 
 def _observed(source: Simulator | Environment, example: Any) -> Any:

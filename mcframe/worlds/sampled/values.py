@@ -21,7 +21,7 @@ def frozen(value: Any) -> Any:
         return tuple(sorted(((frozen(k), frozen(v)) for k, v in value.items()), key=repr))
     if isinstance(value, Enum):
         return value.value if isinstance(value, ATOMS) else value.name
-    if (inner := _members(value)) is None:
+    if (inner := members(value)) is None:
         return value if isinstance(value, ATOMS) else repr(value)
     return tuple([part if type(part) is int else frozen(part) for part in inner])
 
@@ -30,13 +30,13 @@ def flat(value: Any) -> list[Any]:
     """Its numbers and texts, one after another."""
     if isinstance(value, np.ndarray):
         return list(value.ravel().tolist())
-    if (inner := _members(value)) is None:
+    if (inner := members(value)) is None:
         return [frozen(value)]
     return [leaf for part in inner for leaf in ([part] if type(part) in ATOMS else flat(part))]
 
 
 def is_single(value: Any) -> bool:
-    return not np.ndim(value) if isinstance(value, np.ndarray) else _members(value) is None
+    return not np.ndim(value) if isinstance(value, np.ndarray) else members(value) is None
 
 
 def part_names(value: Any) -> tuple[str, ...]:
@@ -45,6 +45,20 @@ def part_names(value: Any) -> tuple[str, ...]:
     if is_dataclass(value):
         return tuple(field.name for field in fields(value))
     return tuple(getattr(value, "_fields", ()))
+
+
+def dict_keys(key: Any) -> list[str]:
+    """If `frozen` made this of a dict with texts for keys, those, in the order of its parts."""
+    pairs = key if isinstance(key, tuple) else ()
+    is_dict = all(isinstance(x, tuple) and len(x) == 2 and isinstance(x[0], str) for x in pairs)
+    return sorted(name for name, _ in pairs) if is_dict else []
+
+
+def form(key: Any) -> Any:
+    """What is left of a frozen value without its numbers and texts, but with a dict's keys."""
+    if isinstance(key, tuple):
+        return (*dict_keys(key), *map(form, key))
+    return None if key is None else isinstance(key, str)
 
 
 def copier(example: Any) -> Callable[[Any], Any]:
@@ -66,7 +80,7 @@ def _is_fixed(value: Any) -> bool:
     return isinstance(value, (*ATOMS, np.generic, Enum, frozenset))
 
 
-def _members(value: Any) -> Any:
+def members(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return value
     if isinstance(value, (*ATOMS, np.generic, Enum, bytes)):

@@ -115,6 +115,7 @@ class SimulatorWalker(Walker):
             if type(reward) is not float or not -MAX_REWARD <= reward <= MAX_REWARD:
                 reward = checked_reward(reward)
             if len(outcome) == 3 and outcome[2]:
+                _checked_size(outcome)
                 return self.number, reward, ENDS
             number = self.arrive(outcome[0])
         except Exception as error:
@@ -251,7 +252,9 @@ def checked_reward(reward: Any) -> float:
 
 
 def _checked_size(outcome: Any) -> int:
-    if not (isinstance(outcome, tuple | list) and len(outcome) in (2, 3)):
+    is_sized = isinstance(outcome, tuple | list) and len(outcome) in (2, 3)
+    # A dict of other news would pass for true.
+    if not is_sized or any(isinstance(x, Mapping | str | list | tuple) for x in outcome[2:]):
         raise Refusal(
             "`step` must return (next state, reward) or (next state, reward, ends), not "
             "{found!r:.100}.",

@@ -84,6 +84,19 @@ class Sampled(Process):
     def available(self) -> Bools:
         return read_only(self.allowed)
 
+    @cached_property
+    def has_marks(self) -> bool:
+        """Whether each label has a last part that lists its actions, to tell like ones apart."""
+        return all(isinstance(x, tuple) and str(x[-1:])[2:3] == "#" for x in self.states or ())
+
+    @property
+    def part_names(self) -> Sequence[str]:
+        return self.axes[:-1] if self.has_marks else self.axes
+
+    def plain_labels(self) -> list[Any]:
+        labels: list[Any] = list(self.states or ())
+        return [x[0] if len(x) == 2 else x[:-1] for x in labels] if self.has_marks else labels
+
     def key(self, observation: Any) -> Any:
         return self.bins.key(observation) if self.bins else frozen(observation)
 

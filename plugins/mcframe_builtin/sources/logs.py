@@ -46,7 +46,7 @@ def minari(argument: str) -> Log:
         from minari import load_dataset
     except ImportError:
         raise InputError(
-            words('minari: needs Minari. Install mcframe\'s extra: pip install ".[minari]"')
+            words('minari: needs Minari. In the clone of mcframe, run: pip install ".[minari]"')
         ) from None
     try:
         dataset = load_dataset(argument, download=False)

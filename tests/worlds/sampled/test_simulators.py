@@ -233,3 +233,46 @@ def test_a_start_is_where_the_value_is_judged_from():
     asked = {"start": "2", "episodes": 20, "interpret": True}
     assert mcframe.run(stairs, **asked).estimate.value == 2
     assert mcframe.evaluate(stairs, "uniform", **asked).start_value == 2
+
+
+class Tank:
+    """It has a generator and a count of its own, and perhaps its level too."""
+
+    def __init__(self, remembers, new_generator):
+        self.remembers, self.new_generator = remembers, new_generator
+        self.rng, self.level, self.calls = np.random.default_rng(1), 0, 0
+
+    def step(self, level, valve, rng):
+        self.calls += not self.new_generator
+        rng = np.random.default_rng() if self.new_generator else self.rng
+        level = min(5, max(0, (self.level if self.remembers else level) + valve - rng.integers(2)))
+        if self.remembers:
+            self.level = level
+        return level, -abs(level - 3)
+
+
+@pytest.mark.parametrize("new_generator", [False, True])
+def test_a_step_may_have_chance_of_its_own_but_no_memory(new_generator):
+    def opened(remembers):
+        step = Tank(remembers, new_generator).step
+        return mcframe.load_world(mcframe.Simulator(step, actions=[0, 1], start=0, gamma=0.9))
+
+    assert opened(remembers=False).model.n_states == 6
+    with pytest.raises(mcframe.InputError, match="remembers something between calls"):
+        opened(remembers=True)
+
+
+def test_a_dict_of_news_is_no_end():
+    world = mcframe.Simulator(lambda s, a, rng: (s, 1, {"a": 1}), actions=[0], start=0, gamma=0.9)
+    with pytest.raises(mcframe.InputError, match="must return"):
+        mcframe.load_world(world)
+
+
+def test_resuming_says_if_the_rewards_have_changed():
+    def paying(reward):
+        return mcframe.Simulator(lambda s, a, rng: (s, reward), actions=[0], start=0, gamma=0.5)
+
+    for reward in (1, 2):
+        mcframe.run(paying(1), steps=100, out=f"{reward}.run", exact=False, interpret=True)
+        found = mcframe.resume(f"{reward}.run", world=paying(reward), steps=200, exact=False)
+        assert any("plays differently" in note for note in found.notes) == (reward == 2)

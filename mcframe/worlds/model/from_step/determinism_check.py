@@ -5,20 +5,18 @@ import os
 import pickle
 import random
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
 
-from mcframe._util.inspecting import is_library, walk
+from mcframe._util.inspecting import generators_in, is_library
 from mcframe.messages import Message, translatable
 from mcframe.worlds.model.from_step.branching import NOT_REPEATABLE, Branching, Stop
 
 # The calls that are made again under watch: the first ones, and then a share of the rest.
 FIRST_WATCHED, SHARE_WATCHED = 1_000, 0.01
-MOST_SEARCHED = 50_000
 SEEDING = random.Random.seed.__code__
 
 _T = TypeVar("_T")
@@ -42,7 +40,8 @@ class Watch:
     def __init__(self, rng: Branching, functions: Iterable[object]) -> None:
         self.rng, self.spent = rng, 0
         shared = [random.random.__self__, np.random.get_bit_generator()]  # type: ignore[attr-defined]
-        self.generators = {*shared, *_generators(functions)}
+        own = generators_in(functions)
+        self.generators = {*shared, *(one for one in own if not isinstance(one, Branching))}
         self.marks = self._marks()
 
     def repeated(self, work: Callable[[], _T]) -> _T:
@@ -113,16 +112,3 @@ def _refuse_outside_chance(frame: FrameType, event: str, called: Any) -> None:
     """A generator that is made afresh takes its seed from the system."""
     if called is os.urandom or (frame.f_code is SEEDING and frame.f_locals["a"] is None):
         raise Stop(Message(OTHER_GENERATOR))
-
-
-def _generators(functions: Iterable[object]) -> Iterator[Any]:
-    """Those that the functions can reach. Of numpy's, the part that holds the state."""
-    for leaf in islice(walk(list(functions)), MOST_SEARCHED):
-        if isinstance(leaf, np.random.Generator):
-            yield leaf.bit_generator
-        elif isinstance(leaf, np.random.RandomState):
-            yield leaf._bit_generator
-        elif isinstance(leaf, random.Random) and not isinstance(
-            leaf, random.SystemRandom | Branching
-        ):
-            yield leaf

@@ -51,11 +51,12 @@ def flatten_step(
     offsets[pairs + 1] = sizes
     order = np.argsort(np.repeat(pairs, sizes), kind="stable")
     states = [met[number] for number in state_order]
+    controls = [named[number] for number in action_order]
     labels, axes = state_labels(states, axes)
     return {
         "states": Labels(labels, states),
         "axes": axes,
-        "actions": action_names([named[number] for number in action_order]),
+        "actions": Labels(action_names(controls), controls),
         "start": [search.starts.get(state, 0.0) for state in states],
         "offsets": offsets.cumsum(),
         "probability": np.asarray(search.probability)[order],
