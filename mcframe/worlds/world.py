@@ -90,3 +90,8 @@ def on_exits(world: World) -> Bools:
     if not (world.grid and world.grid.exits):
         return np.zeros(world.model.n_states, np.bool_)
     return np.asarray(exit_cells(world.grid)[tuple(world.grid.cells.T)])
+
+
+def log_of(world: World) -> Logged:
+    """For a world that is known to be one."""
+    return cast(Logged, world.model)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mcframe._util.errors import Refusal
-from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
+from mcframe.api.logs.shared import refuse_unused, with_episodes
 from mcframe.api.policies.bins import policy_cuts
 from mcframe.api.policies.logged import is_logged_policy, policy_table, table_of
 from mcframe.api.preparing import binned
@@ -21,7 +21,7 @@ from mcframe.results.evaluation import Evaluation
 from mcframe.results.result import Findings
 from mcframe.worlds.log.episodes import Episodes
 from mcframe.worlds.policies import soften
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, log_of
 
 
 def evaluate_log(

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcframe._util.arrays import Bools, Floats, one_hot
 from mcframe._util.errors import Refusal
-from mcframe.api.logs.shared import log_of, refuse_unused, with_episodes
+from mcframe.api.logs.shared import refuse_unused, with_episodes
 from mcframe.api.policies.loading import is_uniform
 from mcframe.api.policies.logged import LOGGED, table_of
 from mcframe.api.preparing import binned, job_of
@@ -36,7 +36,7 @@ from mcframe.storage.run_saver import RunSaver
 from mcframe.worlds.log.episodes import Episodes
 from mcframe.worlds.names import state_names
 from mcframe.worlds.sampled.bins import bins_text
-from mcframe.worlds.world import World
+from mcframe.worlds.world import World, log_of
 
 # One episode in so many is held out for judging.
 HELD_OUT = 3

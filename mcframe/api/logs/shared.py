@@ -1,16 +1,10 @@
 """What both commands do with a log's world and their settings."""
 
 from dataclasses import replace
-from typing import cast
 
 from mcframe._util.errors import Refusal
 from mcframe.worlds.log.episodes import Episodes
-from mcframe.worlds.log.world import Logged
-from mcframe.worlds.world import World
-
-
-def log_of(world: World) -> Logged:
-    return cast(Logged, world.model)
+from mcframe.worlds.world import World, log_of
 
 
 def with_episodes(world: World, episodes: Episodes) -> World:

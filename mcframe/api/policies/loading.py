@@ -24,7 +24,7 @@ from mcframe.worlds.process import MAX_REWARD
 from mcframe.worlds.world import World
 
 QLike = str | os.PathLike[str] | ArrayLike | Mapping[Any, Any] | Result
-PolicyLike = str | os.PathLike[str] | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]
+PolicyLike = QLike | Callable[[Any], Any]
 ONE_Q = Option("initial_q", 0.0, "Every q at first.", low=-MAX_REWARD, high=MAX_REWARD)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from mcframe._util.arrays import Floats
 from mcframe._util.errors import InputError, Refusal
 from mcframe._util.npy import read_array
-from mcframe.api.logs.shared import log_of
 from mcframe.api.policies.loading import as_result, is_path, load_policy
 from mcframe.api.policies.rules import NO_STATES, asked
 from mcframe.judge.logged.weights import logged_policy
@@ -25,7 +24,7 @@ from mcframe.worlds.policies import SLACK
 from mcframe.worlds.process import Labels, originals_of
 from mcframe.worlds.sampled.parts import Row, same_parts
 from mcframe.worlds.sampled.values import frozen
-from mcframe.worlds.world import World, sampled_of
+from mcframe.worlds.world import World, log_of, sampled_of
 
 Choice = Mapping[Any, float]
 """The probability of each action that a policy takes in one state. Empty if it doesn't say."""

@@ -5,6 +5,7 @@ shared. Another object is a pointer. Functions, strings and None are compiled in
 """
 
 import hashlib
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ class Layout:
 
 
 # A study lays out the same objects for every seed.
-_layout = lru_cache(maxsize=256)(Layout)
+_layout: Callable[..., Layout] = lru_cache(maxsize=256)(Layout)
 
 
 class Struct:
