@@ -106,7 +106,8 @@ def list_unsettled(learner: Learner) -> None:
     if isinstance(learner.run, Control):
         estimates, policy = learner.run._estimates, learner.policy
         used = np.arange(policy.width) < policy.n_actions[:, None]
-        estimates.unsettled.hold((estimates.sampled.has[:, None] & used).ravel())
+        estimates.unsettled.hold(members := (estimates.sampled.has[:, None] & used).ravel())
+        estimates.owners[members] = np.flatnonzero(members) // policy.width
 
 
 def _check_indices(learner: Learner) -> None:

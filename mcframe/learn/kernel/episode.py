@@ -93,7 +93,7 @@ class Episode:
         while True:
             pair = index(state * self.width + action)
             self.states[t], self.actions[t], self.pairs[t] = state, action, pair
-            self.policy.note(t, state, action)
+            self.policy.note(t, pair)
             state, reward, fate = self.sampler.step(pair)
             self.rewards[t] = reward
             earned += reward
@@ -124,7 +124,7 @@ class Episode:
             action = self.policy.act(state) if t else first_action
             pair = index(state * self.width + action)
             self.states[t], self.actions[t], self.pairs[t] = state, action, pair
-            self.policy.note(t, state, action)
+            self.policy.note(t, pair)
             state, self.rewards[t], fate = self.sampler.step(pair)
             t += 1
         self.clock.steps += t

@@ -49,7 +49,14 @@ class Worklist:
 FEW_PAIRS = 1024
 # In a large world a sample waits for memory, so all that it changes lies on one line of cache.
 RECORD = np.dtype(
-    [("total", float), ("weight", float), ("visits", np.int64), ("is_unsettled", bool)], align=True
+    [
+        ("total", float),
+        ("weight", float),
+        ("visits", np.int64),
+        ("state", np.uint32),
+        ("is_unsettled", bool),
+    ],
+    align=True,
 )
 
 
@@ -57,7 +64,7 @@ class Estimates:
     """Samples add to sums, which `settle` divides: a division for each sample would be slow.
 
     `sampled` holds the states that have samples which the policy has yet to see. Unless there
-    are few pairs, `unsettled` holds those whose q may be out of date.
+    are few pairs, `unsettled` holds those whose q may be out of date, and `owners` their states.
     """
 
     def __init__(
@@ -72,7 +79,7 @@ class Estimates:
         self.q = np.where(action_index.used, initial_q, -np.inf).ravel()
         records = aligned_zeros(self.q.size, RECORD)
         self.totals, self.weights = records["total"], records["weight"]
-        self.visits = records["visits"]
+        self.visits, self.owners = records["visits"], records["state"]
         self.last_episode = np.zeros(self.q.size if average == "fresh" else 0, np.int64)
         self.start_weights = np.zeros(self.q.size if self.forgives else 0)
         self.episode = 0
@@ -139,6 +146,7 @@ class Estimates:
         self.sampled.add(state)
         if self.lists_pairs:
             self.unsettled.add(pair)
+            self.owners[pair] = state
 
     def settle(self, pair: int) -> float:
         """Set q to the mean of the pair's samples, and return how far it moved."""

@@ -13,7 +13,6 @@ from mcframe.plugin.protocol import ANY
 
 # Means that differ by less than this share differ only in how their sums were rounded.
 TIE = 1e-11
-SHORT_ROW = 16
 MOST_DRAWS, DRAWS_A_REPORT = 256, 1_000_000
 
 
@@ -21,6 +20,8 @@ class ImprovingPolicy(Policy):
     """`rule` is the policy type. `filled` holds the states whose rows a schedule would outdate.
 
     Where `Optimism` has given a state a rival, episodes treat that as its best action.
+    With many pairs, no other action has a q above the state's `runner_up`, so its row is read only
+    when the best action falls below that.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class ImprovingPolicy(Policy):
         self.reads_progress = "progress" in rule.inputs
         self.is_improved = np.zeros(len(self.q), np.bool_)
         self.rivals = np.full(len(self.q), ANY, np.int32)
+        self.runner_up = np.full(len(self.q), np.finfo(float).max)
         self.progress = 0.0
         self.has_moved = False
         self.filled = Worklist(np.zeros(len(self.q), np.bool_))
@@ -70,8 +72,8 @@ class ImprovingPolicy(Policy):
     def report(self, state: int, row: Floats, progress: float) -> None:
         self.fill(state, row, int(self.best[state]), progress)
 
-    def note(self, t: int, state: int, action: int) -> None:
-        self.estimates.expect(state * self.width + action)
+    def note(self, t: int, pair: int) -> None:
+        self.estimates.expect(pair)
 
     def follow_estimates(self) -> None:
         """Begin as if every state had been improved, with ties settled by chance."""
@@ -87,40 +89,50 @@ class ImprovingPolicy(Policy):
         self.best[is_unlikely] = rows[is_unlikely].argmax(axis=1)
 
     def improve(self) -> float:
-        estimates = self.estimates
-        # Unused slots hold -inf. To read a few is quicker than to guess where a row ends.
-        reads_whole_rows = estimates.lists_pairs and self.width <= SHORT_ROW
-        drift = 0.0
+        estimates, drift = self.estimates, 0.0
         while estimates.unsettled.size:
-            drift = max(drift, estimates.settle(estimates.unsettled.pop()))
+            pair = index(estimates.unsettled.pop())
+            drift = max(drift, estimates.settle(pair))
+            state = index(estimates.owners[pair])
+            is_best = pair == state * self.width + self.best[state]
+            self.runner_up[state] = max(
+                self.runner_up[state], -np.inf if is_best else estimates.q[pair]
+            )
         if estimates.sampled.size:
             self.has_moved = True
             self.improvements += 1
         while estimates.sampled.size:
             state = index(estimates.sampled.pop())
             first, top = index(state * self.width), -np.inf
-            for action in range(self.width if reads_whole_rows else self.n_actions[state]):
-                if not estimates.lists_pairs:
+            if estimates.lists_pairs:
+                top = self.runner_up[state]
+            else:
+                for action in range(self.n_actions[state]):
                     drift = max(drift, estimates.settle(index(first + action)))
-                top = max(top, estimates.q[index(first + action)])
-            good_enough = top - TIE * abs(top)
-            if estimates.q[first + self.best[state]] < good_enough:
-                self.choose_best(state, good_enough)
+                    top = max(top, estimates.q[index(first + action)])
+            if estimates.q[first + self.best[state]] < top - TIE * abs(top):
+                self.choose_best(state)
             if self.reads_estimates or not self.is_improved[state]:
                 self.is_improved[state] = True
                 self.explore_below[state] = STALE
         return drift
 
     @not_inlined
-    def choose_best(self, state: int, good_enough: float) -> None:
-        """Give each of the tied best actions the same chance."""
-        tied = 0
+    def choose_best(self, state: int) -> None:
+        """If the best action has been passed, each that ties for first has the same chance."""
+        top, second, tied = -np.inf, -np.inf, 0
         for action in range(self.n_actions[state]):
-            if self.q[state, action] >= good_enough:
-                tied += 1
-                if tied == 1 or self.rng.uniform() * tied < 1.0:
-                    self.best[state] = action
-        self.explore_below[state] = STALE
+            second = max(second, min(top, self.q[state, action]))
+            top = max(top, self.q[state, action])
+        good_enough = top - TIE * abs(top)
+        if self.q[state, self.best[state]] < good_enough:
+            for action in range(self.n_actions[state]):
+                if self.q[state, action] >= good_enough:
+                    tied += 1
+                    if tied == 1 or self.rng.uniform() * tied < 1.0:
+                        self.best[state] = action
+            self.explore_below[state] = STALE
+        self.runner_up[state] = second if self.q[state, self.best[state]] == top else top
 
 
 class RedrawnPolicy(ImprovingPolicy):
@@ -136,7 +148,7 @@ class RedrawnPolicy(ImprovingPolicy):
         steps: int,
     ) -> None:
         super().__init__(rule, initial, action_index, estimates, rng)
-        self.chances = np.zeros(steps)
+        self.chances, self.by_pair = np.zeros(steps), self.probabilities.reshape(-1)
         self.one_draw = np.zeros(self.width)
         affordable = max(1, min(MOST_DRAWS, DRAWS_A_REPORT // self.q.size))
         self.draws = affordable if "rng" in rule.inputs else 1
@@ -158,8 +170,8 @@ class RedrawnPolicy(ImprovingPolicy):
     def look_up(self, state: int) -> None:
         self.refill(state)
 
-    def note(self, t: int, state: int, action: int) -> None:
-        self.chances[t] = self.probabilities[state, action]
+    def note(self, t: int, pair: int) -> None:
+        self.chances[t] = self.by_pair[pair]
 
     def chance(self, t: int, state: int, action: int) -> float:
         return float(self.chances[t])

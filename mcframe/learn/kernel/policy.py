@@ -33,9 +33,13 @@ class Policy:
         self.best = np.minimum(passed.sum(axis=0), self.n_actions - 1).clip(0).astype(np.uint32)
 
     def act(self, state: int) -> int:
+        if self.explore_below[state] > 0:
+            return self.draw(state)
         if self.explore_below[state] < 0:
             return self.search(state)
-        return self.draw(state)
+        # A sure action takes its draw too, so that no number depends on which way was taken.
+        self.rng.bits()
+        return int(self.peak[state])
 
     def draw(self, state: int) -> int:
         bits = self.rng.bits()
@@ -59,7 +63,7 @@ class Policy:
     def look_up(self, state: int) -> None:
         self.freshen(state)
 
-    def note(self, t: int, state: int, action: int) -> None:
+    def note(self, t: int, pair: int) -> None:
         """Called before each step. A row outlasts the step, so `chance` needs nothing kept."""
 
     def chance(self, t: int, state: int, action: int) -> float:
