@@ -15,7 +15,7 @@ from mcframe.worlds.sampled.acting import Chooser
 from mcframe.worlds.sampled.encoding import is_unknown
 from mcframe.worlds.sampled.parts import Row, check_nameless, part_order
 from mcframe.worlds.sampled.sources import Simulator
-from mcframe.worlds.sampled.values import dict_keys, flat, frozen, members, part_names
+from mcframe.worlds.sampled.values import flat, frozen, members, part_names, refilled
 from mcframe.worlds.sampled.world import Sampled
 from mcframe.worlds.world import World, sampled_of
 
@@ -38,17 +38,11 @@ class Actor:
             keys = map(frozen, originals_of(state_labels(world)))
             self.states = {key: state for state, key in enumerate(keys)}
         self.code = code if isinstance(code, Simulator) else None
-        # A saved run knows an object of the user's own class only by its text.
-        listed = getattr(code, "actions", ())
-        own = (
-            {}
-            if callable(listed)
-            else dict(zip(map(str, listed), originals_of(listed), strict=True))
-        )
-        self.controls = [
-            own.get(n, one) if is_unknown(one) else one
-            for n, one in zip(names, stored, strict=True)
-        ]
+        self.controls = stored
+        if any(map(is_unknown, stored)) and np.iterable(listed := getattr(code, "actions", None)):
+            # A saved run knows an object of the user's own class only by its text.
+            own = dict(zip(map(str, listed), originals_of(listed), strict=True))
+            self.controls = [*map(own.get, names, stored)]
         self._numbers: dict[Any, int] = {name: n for n, name in enumerate(names)}
         self._numbers |= {frozen(control): n for n, control in enumerate(self.controls)}
 
@@ -110,18 +104,17 @@ class Actor:
         if order is None and is_strict:
             check_nameless(names, world.part_names)
         try:
-            parts = order and [members(seen)[n] for n in order]
-            return world.key(self._as_learned(world, seen, parts))
-        except (TypeError, ValueError, IndexError):
+            is_in_order = order is None or order == [*range(len(names))]
+            if is_in_order and (self.chooser.could_be(key := self._key(world, seen)) or not order):
+                return key
+            pieces = flat(seen) if len(flat(seen)) == len(names) else members(seen)
+            parts = flat([pieces[n] for n in order or ()])
+            return world.key(parts) if world.bins else refilled(world.keys[0], iter(parts))
+        except (TypeError, ValueError, StopIteration):
             raise Refusal(NO_STATE, state=state) from None
 
-    def _as_learned(self, world: Sampled, seen: Any, parts: list[Any] | None) -> Any:
-        """With `parts`, they are put together as the run's own states are."""
-        if parts is None:
-            return seen
-        if names := dict_keys(world.keys[0]):
-            return dict(zip(names, parts, strict=True))
-        return tuple(parts) if isinstance(world.keys[0], tuple) else parts[0]
+    def _key(self, world: Sampled, seen: Any) -> Any:
+        return world.key(seen)
 
     def _listed(self, typed: Any, offered: Sequence[Any] | None) -> int:
         """A state of a Model is known by its label, or else by its number from 0."""
@@ -172,6 +165,6 @@ class LogActor(Actor):
         row = np.append(self.last.policy[seen], 0)[[*map(self.number, actions)]]
         return np.asarray(row / (row.sum() or 1))
 
-    def _as_learned(self, world: Sampled, seen: Any, parts: list[Any] | None) -> Any:
+    def _key(self, world: Sampled, seen: Any) -> Any:
         """A log knows a state only by its parts."""
-        return whole[0] if len(whole := flat(seen if parts is None else parts)) == 1 else whole
+        return world.key(parts[0] if len(parts := flat(seen)) == 1 else parts)

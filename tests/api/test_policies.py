@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import mcframe
+from mcframe.worlds.sampled.values import flat
 
 QUICK = {"interpret": True}
 
@@ -31,6 +32,7 @@ FORMS = {
     "dataclass": (Stall, ()),
     "namedtuple": (Pair, ()),
     "tuple": (lambda stock, days: (stock, days), ("stock", "days")),
+    "nested": (lambda stock, days: ((stock,), [days]), ("stock", "days")),
 }
 
 
@@ -44,7 +46,7 @@ def market(form="dict", actions=Act):
 
     def step(state, action, rng):
         parts = vars(state) if form == "dataclass" else state
-        stock, days = (parts["stock"], parts["days"]) if isinstance(parts, dict) else parts
+        stock, days = (parts["stock"], parts["days"]) if isinstance(parts, dict) else flat(parts)
         stock, days, reward = outcome(stock, days, action in (Act.SELL, "sell"))
         return make(stock, days), reward, not days
 

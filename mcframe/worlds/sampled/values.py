@@ -1,7 +1,7 @@
 """Users' states, which may be any Python values: as keys, as lists of parts, and as copies."""
 
 import copy
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
@@ -47,7 +47,7 @@ def part_names(value: Any) -> tuple[str, ...]:
     return tuple(getattr(value, "_fields", ()))
 
 
-def dict_keys(key: Any) -> list[str]:
+def _dict_keys(key: Any) -> list[str]:
     """If `frozen` made this of a dict with texts for keys, those, in the order of its parts."""
     pairs = key if isinstance(key, tuple) else ()
     is_dict = all(isinstance(x, tuple) and len(x) == 2 and isinstance(x[0], str) for x in pairs)
@@ -57,8 +57,15 @@ def dict_keys(key: Any) -> list[str]:
 def form(key: Any) -> Any:
     """What is left of a frozen value without its numbers and texts, but with a dict's keys."""
     if isinstance(key, tuple):
-        return (*dict_keys(key), *map(form, key))
+        return (*_dict_keys(key), *map(form, key))
     return None if key is None else isinstance(key, str)
+
+
+def refilled(key: Any, parts: Iterator[Any]) -> Any:
+    """A frozen value of the same form as `key`, with these parts in the order of `flat`."""
+    if names := _dict_keys(key):
+        return frozen({name: refilled(dict(key)[name], parts) for name in names})
+    return tuple([refilled(one, parts) for one in key]) if isinstance(key, tuple) else next(parts)
 
 
 def copier(example: Any) -> Callable[[Any], Any]:
