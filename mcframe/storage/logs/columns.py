@@ -24,7 +24,7 @@ TRUTHS = {"true": 1, "false": 0}
 FLAGS = {"yes": 1, "y": 1, "t": 1, "no": 0, "n": 0, "f": 0, "": 0}
 MANY_CELLS = 500
 _SPACED = str.maketrans(dict.fromkeys("()[],\n", " "))
-_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+)?(?<=\d)\.?([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 class Columns:
@@ -194,7 +194,7 @@ def _leaves(cell: Any) -> list[Any]:
     )
     if (text := text.strip())[:1] + text[-1:] not in ("()", "[]"):
         return [_value(text)] if text else []
-    text = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text).replace("np.", "").replace("e_", "e")
+    text = re.sub(r"\bnp\.(?:\w+\(([^()]*)\)|(True|False)_)", r"\1\2", text)
     words = [*map(_value, re.findall(r"[^\s,()\[\]]+", text))]
     if any(isinstance(word, str) for word in words):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

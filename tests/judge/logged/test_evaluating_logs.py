@@ -134,7 +134,7 @@ def test_the_command_takes_a_file_for_each(cli, tmp_path):
         ("run log:log.csv --steps 9 --log-to other.csv", "is a log"),
         ("run log:log.csv --epsilon 0.2", "--epsilon has no use here"),
         ("run log:log.csv --algo es", "chooses where its episodes start"),
-        ("run log:log.csv --algo sarsa", "choose one of these: offpolicy, qlearning"),
+        ("run log:log.csv --algo sarsa", "choose one of these: safe, offpolicy, qlearning"),
     ],
 )
 def test_what_a_log_cannot_do_is_refused(cli, command, said):

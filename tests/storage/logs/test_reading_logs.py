@@ -65,6 +65,15 @@ def test_a_log_as_people_save_it(opened, text):
     assert world.model.terminal.tolist() == [False, False, True]
 
 
+@pytest.mark.parametrize(
+    ("cell", "state"),
+    [("(np.int64(3), np.True_)", (3, 1)), ("(lane_2, np.x)", ("lane_2", "np.x")), ("1.5.", "1.5.")],
+)
+def test_a_states_texts_are_kept_as_written(opened, cell, state):
+    world = opened(f'state,action,reward,done\n"{cell}",go,1,true\n')
+    assert world.model.examples[0] == state
+
+
 def test_a_list_of_json_records(opened):
     records = pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", indent=2)
     assert steps_of(opened(records)) == STEPS
@@ -77,6 +86,7 @@ def test_a_list_of_json_records(opened):
         ("-2", "", "Row 4: `reward` is blank"),
         ("-2", "nan", "Row 4: `reward` is blank"),
         ("-2", "much", "Row 4: `reward` can't be 'much'"),
+        ("-2", ".5.", r"Row 4: `reward` can't be '\.5\.'"),
         ("-2", "(2)", "Row 4: `reward` is in brackets"),
         ("0.25", "0", "Row 3: `probability` must be above 0"),
         ("0.75", "1.5", "Row 4: `probability`"),
