@@ -16,8 +16,10 @@ from mcframe.worlds.model.model import Model
 OUTCOME_BITS, START_BITS = 31, 53
 # Below this chance, wrong guesses at the usual outcome cost more than the right ones save.
 WORTH_A_BET = 0.7
-# The 32-bit words of a card. The first two hold the reward.
-NEXT, FATE, WINDOW, WIDTH, FIRST, COUNT, CARD = range(2, 9)
+# The 32-bit words of a card. The first two hold the reward. NEXT is 2 × state + fate, and so is
+# OTHER unless it is SEVERAL. Then FIRST and COUNT give the outcomes; else they hold OTHER's reward.
+NEXT, OTHER, WINDOW, WIDTH, FIRST, COUNT, CARD = range(2, 9)
+SEVERAL = ALL_32
 
 
 class Sampler(Protocol):
@@ -32,7 +34,8 @@ class ModelSampler:
     """In a large world a step waits for memory, so all that it usually needs is on one card.
 
     A pair's card has its likeliest outcome, and the window of draws that give it. The processor
-    bets on that outcome and runs ahead. Any other draw is searched for among the pair's outcomes.
+    bets on that outcome and runs ahead. If there is just one other outcome, the card has that too.
+    Otherwise the draw is searched for among the pair's outcomes.
     """
 
     def __init__(self, model: Model, action_index: ActionIndex, rng: Rng) -> None:
@@ -65,14 +68,21 @@ class ModelSampler:
             cards, card = self.cards, CARD * int(pair)
             drawn = self.rng.bits() >> (63 - OUTCOME_BITS)
             if (drawn - int(cards[card + WINDOW])) & ALL_32 < cards[card + WIDTH]:
-                reward = self.card_rewards[card >> 1]
-                return index(cards[card + NEXT]), reward, index(cards[card + FATE])
-            first = index(cards[card + FIRST])
-            prefetch(self.next_state, first)
-            prefetch(self.reward, first)
-            prefetch(self.ends, first)
-            outcome = _search(self.bounds, first, cards[card + COUNT], drawn)
+                return _outcome(cards[card + NEXT], self.card_rewards[card >> 1])
+            if cards[card + OTHER] != SEVERAL:
+                return _outcome(cards[card + OTHER], self.card_rewards[(card + FIRST) >> 1])
+            first, count = index(cards[card + FIRST]), index(cards[card + COUNT])
+            # Where outcomes are about equally likely, the search will end near here.
+            guess = first + (drawn * count >> OUTCOME_BITS)
+            prefetch(self.next_state, guess)
+            prefetch(self.reward, guess)
+            prefetch(self.ends, guess)
+            outcome = _search(self.bounds, first, count, drawn)
         return index(self.next_state[outcome]), self.reward[outcome], index(self.ends[outcome])
+
+
+def _outcome(word: int, reward: float) -> tuple[int, float, int]:
+    return index(word >> 1), reward, index(word & 1)
 
 
 def _search(bounds: Ints, first: int, count: int, drawn: int) -> int:
@@ -95,7 +105,8 @@ def _tables(model: Model, firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
         pairs = np.flatnonzero(counts == count)
         for block in np.array_split(pairs, 1 + len(pairs) * count // 2**16):
             made, usual = np.zeros((len(block), CARD), np.uint32), firsts.take(block)
-            made[:, FIRST], made[:, COUNT], made[:, WIDTH] = usual, count, 2**OUTCOME_BITS
+            made[:, FIRST], made[:, COUNT] = usual, count
+            made[:, WIDTH], made[:, OTHER] = 2**OUTCOME_BITS, SEVERAL
             if count > 1:
                 outcomes = usual + np.arange(count)[:, None]
                 edges = _bounds(model.probability.take(outcomes), OUTCOME_BITS).astype(np.uint32)
@@ -106,10 +117,19 @@ def _tables(model: Model, firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
                 made[:, WINDOW] = window = (edges * is_passed).max(axis=0)
                 width = bounds.take(usual) - window
                 made[:, WIDTH] = width * (width >= WORTH_A_BET * 2**OUTCOME_BITS)
-            made[:, NEXT], made[:, FATE] = model.next_state.take(usual), model.ends.take(usual)
-            made.view(np.float64)[:, 0] = model.reward.take(usual)
+            rewards = made.view(np.float64)
+            made[:, NEXT], rewards[:, 0] = _packed(model, usual)
+            if count == 2:
+                bets = made[:, WIDTH] > 0
+                other = outcomes.sum(axis=0) - usual
+                made[bets, OTHER], rewards[bets, FIRST >> 1] = _packed(model, other[bets])
             cards.put(block, made.view(whole_card))
     return cards.view(np.uint32), bounds
+
+
+def _packed(model: Model, outcomes: Ints) -> tuple[Ints, Floats]:
+    words = 2 * model.next_state.take(outcomes) + model.ends.take(outcomes)
+    return words, model.reward.take(outcomes)
 
 
 def _bounds(probabilities: Floats, bits: int) -> Floats:
