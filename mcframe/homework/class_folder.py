@@ -47,7 +47,7 @@ def write_class(folder: Path, key: Key) -> None:
         for student in key.students:
             (folder / student.folder).mkdir()
             (folder / student.folder / WORLD_FILE).write_bytes(student.world.encode())
-    except OSError as error:
+    except (OSError, UnicodeEncodeError) as error:
         raise Refusal(
             "Can't write {path}: {cause}.", path=str(folder), cause=reason_of(error)
         ) from None

@@ -9,6 +9,7 @@ import pytest
 import mcframe
 from benchmarks.games import Grid
 from benchmarks.students import Script, Style
+from tests.support import process
 
 
 def rows_of(folder):
@@ -106,3 +107,10 @@ def test_a_class_is_marked(cli):
     [mark] = mcframe.grade("class/bug/my.world", ["class/bug/q.npy", "class/bug/episodes.csv"])
     assert mark.causes == ["sums"]
     assert "mcframe assign" in cli("grade --class .").err
+
+
+def test_a_name_that_the_system_cannot_spell_is_refused():
+    Path("roster.csv").write_text("学生一\n", "utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = process("assign book-3x3 roster.csv class", env=ascii_only)
+    assert (done.returncode, done.stderr[:17]) == (2, "Can't write class")

@@ -179,7 +179,7 @@ class Sheet:
             if wide:
                 yield Content(self._entries(rows, wide), keys, [heading[n] for n in wide])
             if action is not None:
-                yield from self._long(rows, keys, action, value, value and roles[value])
+                yield from self._long(rows, keys, action, value, roles)
             elif value is not None and not wide:
                 kind = "v" if roles[value] == "v" else None
                 yield Content(self._entries(rows, [value]), keys, kind=kind)
@@ -209,12 +209,13 @@ class Sheet:
         return [next(places) if n in axes else n for n in range(len(roles))]
 
     def _long(
-        self, rows: list[list[str]], keys: Any, action: int, value: int | None, role: Any
+        self, rows: list[list[str]], keys: Any, action: int, value: int | None, roles: Any
     ) -> Iterator[Content]:
         """A row for each state with its action, or for each pair with its value or probability."""
         if keys is None:
             yield Content(self._entries(rows, [action]), kind="policy")
             return
+        role = None if value is None else roles[value]
         values = [""] * len(rows) if value is None else self._entries(rows, [value])[:, 0]
         if role == "v" and self.terms.kind == "v":
             yield Content(values, keys, kind="v")

@@ -67,7 +67,12 @@ class Sources:
                 return self._of_frame(frames.read_frame(path, self.most_bytes))
             if kind == SPREADSHEET:
                 rows = frames.read_spreadsheet(path, self.most_bytes)
-                return Sheet(rows, "\t", self.terms).contents()
+                try:
+                    return Sheet(rows, "\t", self.terms).contents()
+                except Refusal as fault:
+                    raise Refusal(
+                        "{fault} Only its first sheet is read.", fault=fault.message
+                    ) from None
             if kind:
                 raise Refusal(frames.OTHER_KIND, kind=Message(kind))
             if len(stored) > self.most_bytes:

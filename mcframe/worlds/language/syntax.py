@@ -212,6 +212,8 @@ def _no_statement(place: Place, word: str, line: str) -> WorldError:
         mend = Message("To make it a parameter, write: let {name} = 0.5", name=legible(word))
     if not mend and re.search(r"(?i)[,;\t].*\b(action|reward|episode)|^episode[,;\t]", line):
         mend = Message("If the file is a log of episodes, put `log:` before its name.")
+    if re.match(r"""worlds? *= *["'\[]""", line):
+        mend = Message("If the file describes a study, give it to `compare` with --config.")
     has_floor = "." in word.strip("0123456789") and not re.search("[a-z]{3}|[0-9]", line)
     if (has_floor or len(word) == 1) and not states and not _SETTING.match(line):
         return place.error(

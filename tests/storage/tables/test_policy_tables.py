@@ -45,6 +45,7 @@ def test_ways_to_write_one_policy(given):
     [
         "high search 0.75\nhigh wait 1/4\nlow wait\nlow recharge\n",
         "state,action,p\nhigh,search,75%\nHIGH,wait,\nlow,wait,\nlow,recharge,\n",
+        "p,action,state\n75%,search,high\n,wait,high\n,wait,*\n,recharge,*\n",
         "# robot rules\nhigh search .75\nhigh wait .25\nlow wait .5\nlow recharge .5\n",
         "state,action\nhigh,search,.75\nhigh,wait,.25\nlow,wait,.5\nlow,recharge,.5\n",
         "high,search,7.5E-01\nhigh,wait\n*,wait\n*,recharge\n",
@@ -125,3 +126,11 @@ def test_mistakes_in_a_table(text, words, cli):
 def test_mistakes_in_python(given, words):
     with pytest.raises(mcframe.InputError, match=words):
         mcframe.evaluate("recycling-robot", given)
+
+
+def test_a_table_on_a_later_sheet_is_refused_with_the_cause():
+    with pd.ExcelWriter("book.xlsx") as book:
+        pd.DataFrame({"Notes": ["See the next sheet"]}).to_excel(book, index=False)
+        pd.DataFrame({"state": ["*"], "action": ["wait"]}).to_excel(book, sheet_name="Policy")
+    with pytest.raises(mcframe.InputError, match="Only its first sheet is read"):
+        policy_of("recycling-robot", "book.xlsx")

@@ -165,3 +165,10 @@ def test_any_text_gives_a_world_or_our_own_error(words, ending):
     except InputError as error:
         outcome = str(error).startswith("world:")
     assert outcome
+
+
+@pytest.mark.parametrize(
+    ("line", "mend"), [('worlds = ["cliff"]', "--config"), ("state,action,reward", "`log:`")]
+)
+def test_another_kind_of_file_is_sent_where_it_belongs(line, mend):
+    assert mend in refusal(f"{line}\n")
