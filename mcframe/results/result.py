@@ -10,6 +10,7 @@ import numpy as np
 
 from mcframe._util.arrays import Floats, Ints, one_hot
 from mcframe._util.display import Hooks, Pictured
+from mcframe._util.errors import Refusal
 from mcframe.judge.exact.grade import Grade
 from mcframe.judge.logged.held_out import LoggedEstimate
 from mcframe.judge.sampled.estimate import Estimate
@@ -126,6 +127,8 @@ class Result(Pictured, fields.OfWorld):
         else the first allowed. A saved run holds no code, so where the simulator has `observe`,
         or actions of your own class, give it once as `world`.
         """
+        if isinstance(world, str | os.PathLike):
+            raise Refusal("Give the world itself, not its name: world=mcframe.load_world(…).")
         if world is not None or "_actor" not in vars(self):
             code = getattr(model := getattr(world, "model", world), "source", model)
             vars(self)["_actor"] = self._new_actor(code)

@@ -88,3 +88,15 @@ def test_a_run_on_a_simulator_acts_and_goes_on(expected, cli):
     assert (saved.act((17.0, False)), saved.act((25.0, False))) == (1, 0)
     resumed = cli("run py:room.py --resume simulator.run --steps 4000 --json").json
     assert resumed["steps"] >= 4000 > expected("simulator.run")["steps"]
+
+
+@pytest.mark.parametrize("expected", ["0.3"], indirect=True)
+def test_a_run_with_dicts_and_enums_acts_and_knows_its_world(expected, cli):
+    # With one day left, 0.8 × 6 is more than 0.3 × 10.
+    saved, last_day = mcframe.load("shop.run"), {"days": 1, "stock": 1}
+    assert saved.act(last_day, world=mcframe.load_world("py:shop.py")).name == "LOW"
+    with pytest.raises(mcframe.InputError, match="not its name"):
+        saved.act(last_day, world="py:shop.py")
+    resumed = cli("run py:shop.py --resume shop.run --steps 21000")
+    assert resumed.status == 0
+    assert "plays differently" not in resumed.out + resumed.err

@@ -39,7 +39,7 @@ def project(world: World, visits: Ints, values: Floats | None, policy: Floats | 
     state_at = np.full((len(rows), len(columns)), -1)
     state_at.flat[cells] = states[first]
     names = world.model.axes or [words("part {n}", n=n + 1) for n in range(len(parts))]
-    note = translated(POOLED)
+    note = translated(POOLED) if len(cells) < len(states) else ""
     if len(parts) > 2:
         note = words(
             "Of a state's {n} parts, these two best explain its value and its action. Each cell "
