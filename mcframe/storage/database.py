@@ -222,7 +222,7 @@ class Store:
         return [schemas.parsed(self.path, text, str) for text in sound]
 
     def _record(self, text: str) -> dict[str, Any]:
-        return schemas.record(self.path, schemas.parsed(self.path, text))
+        return schemas.variant(self.path, schemas.parsed(self.path, text))
 
     def _outcome(self, text: str) -> dict[str, Any]:
         outcome = schemas.outcome(self.path, schemas.parsed(self.path, text))

@@ -148,6 +148,13 @@ def record(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
     return stored
 
 
+def variant(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
+    """A study makes a column of each setting, so one that we don't know must be a single value."""
+    others = stored.keys() - DECLARED.keys() - Record.__annotations__.keys()
+    checked(path, list[Scalar | None], [stored[name] for name in others])
+    return record(path, stored)
+
+
 def outcome(path: Path, stored: dict[str, Any]) -> dict[str, Any]:
     shape = Failed if "error" in stored else Graded if "exact" in stored else Ended
     found: dict[str, Any] = checked(path, shape, stored)

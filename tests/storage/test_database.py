@@ -230,6 +230,13 @@ def test_the_sound_rows_of_an_older_study_open(damage):
         assert len(mcframe.load("a.db").runs) == whole - 1
 
 
+def test_a_stray_setting_in_a_study_without_checksums_is_damage(cli):
+    shutil.copy(ROOT / "tests/promises/0.1/study.db", "a.db")
+    edit("UPDATE variants SET settings = json_set(settings, '$.x', json('{}')) WHERE rowid = 1")
+    shown = cli("show a.db")
+    assert "damaged" in shown.err
+
+
 @pytest.mark.parametrize(("lock", "can_show"), [("EXCLUSIVE", False), ("IMMEDIATE", True)])
 def test_a_locked_study_says_so(lock, can_show, cli, monkeypatch):
     monkeypatch.setattr("mcframe.storage.database.OPENING_SECONDS", 0.05)
