@@ -8,14 +8,13 @@ import mcframe
 from benchmarks.measure import Rows, ratio, seconds
 from mcframe.worlds.world import known_model
 
-# A fresh process, whose last line is its peak memory.
-LOAD = """import contextlib, resource, sys, mcframe
+# A fresh process, which prints its peak memory. `ru_maxrss` would count its parent's too.
+LOAD = """import contextlib, sys, mcframe
 with contextlib.suppress(mcframe.InputError):
     mcframe.load_world(sys.stdin.read())
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)"""
-RULES = """actions up right down left
-slip left 0.1 right 0.1
-tile K gives key
+print(1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))"""
+MOVES = "actions up right down left\nslip left 0.1 right 0.1"
+TILES = """tile K gives key
 tile D needs key
 tile c reward 1 once
 tile G reward 10 terminal
@@ -31,7 +30,8 @@ def coin_map(side: int, coins: int) -> str:
     for coin in range(coins):
         cells[(coin + 1) * (side**2 - 2 * side) // (coins + 1) + 3] = "c"
     cells[0], cells[side - 1], cells[-side - 1], cells[-2], cells[-1] = "SK#DG"
-    return _world(["".join(cells[row * side : (row + 1) * side]) for row in range(side)])
+    rows = ["".join(cells[row * side : (row + 1) * side]) for row in range(side)]
+    return _world(rows, TILES)
 
 
 def table() -> Rows:
@@ -51,8 +51,8 @@ def table() -> Rows:
         yield name, "6 coins", f"{time.value:.1f}", f"{time.above:.2f}, {max(peaks) / 1e6:,.0f}"
 
 
-def _world(rows: list[str]) -> str:
-    return "\n".join([RULES, "map", *rows])
+def _world(rows: list[str], tiles: str = "") -> str:
+    return "\n".join([MOVES, tiles, "map", *rows])
 
 
 def _seconds_per_outcome(text: str) -> float:

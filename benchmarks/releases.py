@@ -31,7 +31,7 @@ def table() -> Rows:
         ("A study's overhead on `cliff`", "ms a run", "study", "cliff"),
         ("2×10⁷ steps on a million cells", "s", "run", str(million)),
     ]:
-        found = ratio(partial(time, today, *work), partial(time, earlier, *work), repeats=2)
+        found = ratio(partial(time, today, *work), partial(time, earlier, *work), repeats=5)
         yield name, str(found), f"{found.above:.2f}, {found.below:.2f} {unit}"
     for name, key, form in [
         ("Of that, seconds of learning", "learning", ".2f"),
