@@ -39,7 +39,8 @@ class Actor:
             self.states = {key: state for state, key in enumerate(keys)}
         self.code = code if isinstance(code, Simulator) else None
         self.controls = stored
-        if any(map(is_unknown, stored)) and np.iterable(listed := getattr(code, "actions", None)):
+        listed: Any = getattr(code, "actions", None)
+        if any(map(is_unknown, stored)) and hasattr(listed, "__iter__"):
             # A saved run knows an object of the user's own class only by its text.
             own = dict(zip(map(str, listed), originals_of(listed), strict=True))
             self.controls = [*map(own.get, names, stored)]
