@@ -105,13 +105,15 @@ class Actor:
         if order is None and is_strict:
             check_nameless(names, world.part_names)
         try:
-            is_in_order = order is None or order == [*range(len(names))]
-            if is_in_order and (self.chooser.could_be(key := self._key(world, seen)) or not order):
+            if order is None:
+                return self._key(world, seen)
+            is_in_order = order == [*range(len(names))]
+            if is_in_order and self.chooser.could_be(key := self._key(world, seen)):
                 return key
-            pieces = flat(seen) if len(flat(seen)) == len(names) else members(seen)
-            parts = flat([pieces[n] for n in order or ()])
+            pieces = leaves if len(leaves := flat(seen)) == len(names) else members(seen)
+            parts = flat([pieces[n] for n in order])
             return world.key(parts) if world.bins else refilled(world.keys[0], iter(parts))
-        except (TypeError, ValueError, StopIteration):
+        except (TypeError, ValueError, IndexError, StopIteration):
             raise Refusal(NO_STATE, state=state) from None
 
     def _key(self, world: Sampled, seen: Any) -> Any:

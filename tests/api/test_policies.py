@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import mcframe
+from mcframe.results.acting import Actor
 from mcframe.worlds.sampled.values import flat
 
 QUICK = {"interpret": True}
@@ -166,3 +167,10 @@ def test_a_float32_action_is_the_number_that_it_is_written_as():
         {"state": 0, "action": np.float32([79.99, 9.5] * 20), "reward": [3, 1] * 20}
     )
     assert value(mcframe.Log(frame, episode="row"), lambda _: 79.99) == pytest.approx(3)
+
+
+def test_a_state_that_lacks_a_named_part_is_refused():
+    """A simulator may give one that its pilot never met."""
+    run = mcframe.run(market("tuple", ["wait", "sell"]), steps=2000, exact=False, **QUICK)
+    with pytest.raises(mcframe.InputError, match=r"\(3,\) is no state of this world"):
+        Actor(run.world, run.history[-1]).key(run.world.model, (3,), ("days", "stock"))
