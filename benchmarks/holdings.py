@@ -5,14 +5,14 @@ import sys
 from functools import partial
 
 import mcframe
-from benchmarks.measure import Rows, ratio, seconds
+from benchmarks.measure import PEAK_BYTES, Rows, ratio, seconds
 from mcframe.worlds.world import known_model
 
-# A fresh process, which prints its peak memory. `ru_maxrss` would count its parent's too.
-LOAD = """import contextlib, sys, mcframe
+# A fresh process, which prints its peak memory.
+LOAD = f"""import contextlib, sys, mcframe
 with contextlib.suppress(mcframe.InputError):
     mcframe.load_world(sys.stdin.read())
-print(1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))"""
+print({PEAK_BYTES})"""
 MOVES = "actions up right down left\nslip left 0.1 right 0.1"
 TILES = """tile K gives key
 tile D needs key

@@ -15,7 +15,7 @@ from scipy.stats import binom
 
 import mcframe
 from benchmarks.log_worlds import FAMILIES, HIDDEN, Truth, garnet, policies, truth_of
-from benchmarks.measure import HERE, WORK, Rows
+from benchmarks.measure import HERE, PEAK_BYTES, WORK, Rows
 from mcframe.plugin import Floats
 from mcframe.worlds.log.world import Logged
 
@@ -177,8 +177,7 @@ import mcframe.api.logs.evaluating, mcframe.storage.logs.reading
 mcframe.load_world("garnet")
 began, path = time.perf_counter(), sys.argv[1]
 {work}
-peak = [line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line]
-print(time.perf_counter() - began, *peak)
+print(time.perf_counter() - began, {peak})
 """
 
 
@@ -190,10 +189,10 @@ def speed() -> Rows:
         works |= {x: f"mcframe.evaluate('log:' + path, '{x}')" for x in ("logged", "uniform")}
         base, path = 0.0, _large_log(rows, kind)
         for name, work in works.items():
-            words = [sys.executable, "-c", _TIMED.format(work=work), str(path)]
+            words = [sys.executable, "-c", _TIMED.format(work=work, peak=PEAK_BYTES), str(path)]
             seconds, peak = map(float, subprocess.check_output(words).split())
             base = base or seconds
-            figures = f"{seconds:.2f}", f"{seconds / base:.1f}", f"{peak * 1024 / 1e9:.2f}"
+            figures = f"{seconds:.2f}", f"{seconds / base:.1f}", f"{peak / 1e9:.2f}"
             yield kind, f"{rows:,}", name, *figures
 
 

@@ -13,6 +13,8 @@ import mcframe
 HERE = Path(__file__).parent
 WORK = HERE / ".work"
 COMMAND = [sys.executable, "-m", "mcframe"]
+# For a fresh process to evaluate. `ru_maxrss` would count its parent's memory too.
+PEAK_BYTES = '1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])'
 
 Rows = Iterator[Sequence[str]]
 
